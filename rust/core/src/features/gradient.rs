@@ -34,17 +34,18 @@ const LEAST_VARIANCE: f32 = 0.25;
 
 /// The weight of the gradient kernel's middle row. Sobel's 2 blurs thin strokes more.
 const KERNEL_MIDDLE: i16 = 4;
-/// Fixed-point gain of the gradient, which reaches 1,530 before it and 24,480 after.
+/// Fixed-point gain of the gradient, which reaches 1,530 before it and 12,240 once rescaled.
 const GRADIENT_GAIN: i16 = 16;
 
 /// The lines under one pooling window.
 const TAPS: usize = 12;
 /// Where a window's weight falls to zero, in pitches: close to a Gaussian of half a pitch.
 const WINDOW_RADIUS: f32 = 1.6;
-/// A window's greatest weight, in 65,536ths. One pooling at most doubles a value, so two fit `u16`.
-const WINDOW_PEAK: f32 = (2 * 65_536 / TAPS) as f32;
+/// A window's greatest weight, in 65,536ths. Pooling twice takes 12,240 to at most 1.6² times
+/// that, which fits `i16`.
+const WINDOW_PEAK: f32 = 1.6 * 65_536.0 / TAPS as f32;
 
-/// Diagonal parts are measured along an axis; a little over the true √2 is best.
+/// Diagonal parts are measured along an axis. Anything from the true √2 to 2 does as well.
 const DIAGONAL_GAIN: f32 = 1.7;
 /// A grid point is divided by its own strength plus this share of the mean: faint strokes gain.
 const CONTRAST_FLOOR: f32 = 0.3;
@@ -58,9 +59,9 @@ struct Aligned<T>(T);
 /// The upright image in its frame, row after row, with a blank row above and below.
 type Upright = [i16; (FRAME + 2) * FRAME + 2];
 /// One row of the frame for each direction.
-type Row = [u16; DIRECTIONS * FRAME];
+type Row = [i16; DIRECTIONS * FRAME];
 /// One column of the frame, pooled downwards: by grid row, then direction.
-type Column = [u16; GRID * DIRECTIONS];
+type Column = [i16; GRID * DIRECTIONS];
 
 /// Writes the features of a 28x28 image. A blank image gives zeros.
 #[inline(always)]
@@ -74,7 +75,7 @@ pub fn describe(image: &[u8; PIXELS], features: &mut [u8; LENGTH]) {
     let mut bands = Aligned([[0; _]; GRID]);
     pool(&rows.0, &pose.windows_down(), &mut bands.0);
     let mut columns = Aligned([[0; _]; FRAME]);
-    transpose(&bands.0, &mut columns.0);
+    transpose(&mut bands.0, &mut columns.0);
     let mut pooled = Aligned([[0; _]; GRID]);
     pool(&columns.0, &pose.windows_across(), &mut pooled.0);
 
@@ -193,7 +194,8 @@ fn split_directions(upright: &Upright, scales: [i16; 2], rows: &mut [Row; FRAME]
             let rising = above[x + 2] - below[x];
             let across = falling + rising + KERNEL_MIDDLE * (level[x + 2] - level[x]);
             let down = falling - rising + KERNEL_MIDDLE * (below[x + 1] - above[x + 1]);
-            let (dx, dy) = (rescale(across, scales[0]), rescale(down, scales[1]));
+            let dx = scale(across * GRADIENT_GAIN, scales[0]);
+            let dy = scale(down * GRADIENT_GAIN, scales[1]);
             let parts: [i16; DIRECTIONS] = [
                 dx - dy.abs(),
                 -dx - dy.abs(),
@@ -205,22 +207,23 @@ fn split_directions(upright: &Upright, scales: [i16; 2], rows: &mut [Row; FRAME]
                 (-dx).min(-dy),
             ];
             for direction in 0..DIRECTIONS {
-                row[direction * FRAME + x] = parts[direction].max(0) as u16;
+                row[direction * FRAME + x] = parts[direction].max(0);
             }
         }
     }
 }
 
+/// Multiplies by a factor in 65,536ths.
 #[inline(always)]
-fn rescale(gradient: i16, scale: i16) -> i16 {
-    ((i32::from(gradient * GRADIENT_GAIN) * i32::from(scale)) >> 16) as i16
+fn scale(value: i16, factor: i16) -> i16 {
+    ((i32::from(value) * i32::from(factor)) >> 16) as i16
 }
 
 /// The weights, in 65,536ths, of consecutive lines of the frame.
 #[derive(Clone, Copy, Default)]
 struct Window {
     first: usize,
-    weights: [u16; TAPS],
+    weights: [i16; TAPS],
 }
 
 /// The windows of one axis of the grid. They leave out the frame's outermost lines.
@@ -234,7 +237,7 @@ fn windows(centre: f32, pitch: f32) -> [Window; GRID] {
         window.first = (first as usize).clamp(1, FRAME - 1 - TAPS);
         let start = window.first as f32 - point;
         for (tap, weight) in window.weights.iter_mut().enumerate() {
-            *weight = round(WINDOW_PEAK * bell((start + tap as f32) * per_radius));
+            *weight = round(WINDOW_PEAK * bell((start + tap as f32) * per_radius)) as i16;
         }
     }
     windows
@@ -250,27 +253,38 @@ fn bell(t: f32) -> f32 {
 /// Sums the lines under each window.
 #[inline(always)]
 fn pool<const N: usize>(
-    lines: &[[u16; N]; FRAME],
+    lines: &[[i16; N]; FRAME],
     windows: &[Window; GRID],
-    pooled: &mut [[u16; N]; GRID],
+    pooled: &mut [[i16; N]; GRID],
 ) {
     for (window, sums) in windows.iter().zip(pooled) {
         let lines = &lines[window.first..][..TAPS];
         for (i, sum) in sums.iter_mut().enumerate() {
             for (line, &weight) in lines.iter().zip(&window.weights) {
-                *sum += ((u32::from(line[i]) * u32::from(weight)) >> 16) as u16;
+                *sum += scale(line[i], weight);
             }
         }
     }
 }
 
+/// Overwrites `bands`. Each unzip moves one bit of the column from the bottom of a value's index
+/// to the top; unlike a strided copy, it vectorises.
 #[inline(always)]
-fn transpose(bands: &[Row; GRID], columns: &mut [Column; FRAME]) {
-    let bands = bands.as_flattened();
-    for (x, column) in columns.iter_mut().enumerate() {
-        for (i, value) in column.iter_mut().enumerate() {
-            *value = bands[i * FRAME + x];
-        }
+fn transpose(bands: &mut [Row; GRID], columns: &mut [Column; FRAME]) {
+    let (bands, columns) = (bands.as_flattened_mut(), columns.as_flattened_mut());
+    unzip(bands, columns);
+    for _ in 0..FRAME.ilog2() / 2 {
+        unzip(columns, bands);
+        unzip(bands, columns);
+    }
+}
+
+/// Puts the values at even places before those at odd places.
+#[inline(always)]
+fn unzip(source: &[i16], target: &mut [i16]) {
+    let (evens, odds) = target.split_at_mut(target.len() / 2);
+    for ((even, odd), pair) in evens.iter_mut().zip(odds).zip(source.as_chunks().0) {
+        [*even, *odd] = *pair;
     }
 }
 
@@ -299,9 +313,9 @@ fn normalise(pooled: &[Column; GRID], features: &mut [u8; LENGTH]) {
     for value in values.as_flattened_mut() {
         *value = value.sqrt();
     }
-    let scale = MEAN_FEATURE * LENGTH as f32 / total(&values);
+    let gain = MEAN_FEATURE * LENGTH as f32 / total(&values);
     for (feature, value) in features.iter_mut().zip(values.as_flattened()) {
-        *feature = round(value * scale).min(255) as u8;
+        *feature = round(value * gain).min(255) as u8;
     }
 }
 
@@ -326,4 +340,161 @@ fn sum(&[a, b, c, d, e, f, g, h]: &[f32; DIRECTIONS]) -> f32 {
 #[inline(always)]
 fn round(value: f32) -> u16 {
     (value + 8_388_608.0).to_bits() as u16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::array::from_fn;
+
+    /// Blank, full, dots in the corners, lines, stripes, and seeded noise from dense to sparse.
+    fn images() -> Vec<[u8; PIXELS]> {
+        let shapes: [fn(usize, usize) -> bool; 10] = [
+            |_, _| false,
+            |_, _| true,
+            |y, x| y + x == 0,
+            |y, x| y + x == 54,
+            |y, _| y == 27,
+            |_, x| x == 0,
+            |y, x| y == x,
+            |y, x| y == 13 + x / 14,
+            |y, x| (y + x) % 4 < 2,
+            |y, x| (y + x) % 4 >= 2,
+        ];
+        let mut images = Vec::new();
+        for shape in shapes {
+            images.push(from_fn(|i| 255 * u8::from(shape(i / SIDE, i % SIDE))));
+        }
+        let mut state = 1_u32;
+        let mut random = || {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (state >> 24) as u8
+        };
+        for density in [255, 128, 64, 32, 16, 8, 4, 2, 1, 0] {
+            images.push(from_fn(|_| random() * u8::from(random() <= density)));
+        }
+        images
+    }
+
+    fn features(image: &[u8; PIXELS]) -> [u8; LENGTH] {
+        let mut features = [u8::MAX; LENGTH];
+        describe(image, &mut features);
+        features
+    }
+
+    fn upright_pixel(image: &[u8; PIXELS], pose: &Pose, y: usize, x: usize) -> i32 {
+        let y = y as i32 - 2;
+        let pixel = |x: i32| match (y, x) {
+            (0..28, 0..28) => i32::from(image[(y * 28 + x) as usize]),
+            _ => 0,
+        };
+        let centre = pose.centre[0] + pose.slant * (y as f32 - pose.centre[1]);
+        let start = ((centre - MIDDLE + 32.0) * 256.0).round_ties_even() as i32;
+        let (x, part) = (x as i32 + (start >> 8) - 32, start & 255);
+        (pixel(x) * (256 - part) + pixel(x + 1) * part + 128) / 256
+    }
+
+    fn directions(image: &[u8; PIXELS], pose: &Pose, y: usize, x: usize) -> [i32; DIRECTIONS] {
+        let at = |y, x| upright_pixel(image, pose, y, x);
+        let (mut dx, mut dy) = (0, 0);
+        for (i, weight) in [1, i32::from(KERNEL_MIDDLE), 1].into_iter().enumerate() {
+            dx += weight * (at(y + i - 1, x + 1) - at(y + i - 1, x - 1));
+            dy += weight * (at(y + 1, x + i - 1) - at(y - 1, x + i - 1));
+        }
+        let scales = pose.gradient_scales().map(i32::from);
+        let dx = (dx * i32::from(GRADIENT_GAIN) * scales[0]) >> 16;
+        let dy = (dy * i32::from(GRADIENT_GAIN) * scales[1]) >> 16;
+        let (left, up) = (usize::from(dx < 0), usize::from(dy < 0));
+        let axis = if dx.abs() > dy.abs() { left } else { 2 + up };
+        let mut parts = [0; DIRECTIONS];
+        parts[axis] = (dx.abs() - dy.abs()).abs();
+        parts[4 + 2 * left + up] = dx.abs().min(dy.abs());
+        parts
+    }
+
+    fn weigh(window: Window, line: impl Fn(usize) -> [i32; DIRECTIONS]) -> [i32; DIRECTIONS] {
+        let mut sums = [0; DIRECTIONS];
+        for (i, weight) in (window.first..).zip(window.weights) {
+            for (sum, value) in sums.iter_mut().zip(line(i)) {
+                *sum += (value * i32::from(weight)) >> 16;
+            }
+        }
+        sums
+    }
+
+    /// One grid point at a time, in wide arithmetic, with no buffers and no final rounding.
+    fn naive_features(image: &[u8; PIXELS]) -> Vec<f64> {
+        let pose = Pose::of(image);
+        let mut values = Vec::new();
+        for across in pose.windows_across() {
+            for down in pose.windows_down() {
+                let point = weigh(across, |x| weigh(down, |y| directions(image, &pose, y, x)));
+                let (axes, diagonals) = point.split_at(4);
+                values.extend(axes.iter().map(|&v| f64::from(v)));
+                values.extend(
+                    diagonals
+                        .iter()
+                        .map(|&v| f64::from(v as f32 * DIAGONAL_GAIN)),
+                );
+            }
+        }
+        let mean = values.iter().sum::<f64>() / (GRID * GRID) as f64;
+        if mean == 0.0 {
+            return values;
+        }
+        for point in values.chunks_mut(DIRECTIONS) {
+            let strength = point.iter().sum::<f64>() + f64::from(CONTRAST_FLOOR) * mean;
+            point.iter_mut().for_each(|v| *v = (*v / strength).sqrt());
+        }
+        let gain = f64::from(MEAN_FEATURE) * LENGTH as f64 / values.iter().sum::<f64>();
+        values.iter().map(|v| (v * gain).min(255.0)).collect()
+    }
+
+    #[test]
+    fn matches_the_naive_features() {
+        for (i, image) in images().iter().enumerate() {
+            for (byte, exact) in features(image).into_iter().zip(naive_features(image)) {
+                let error = (f64::from(byte) - exact).abs();
+                assert!(error < 0.501, "image {i}: {byte} for {exact}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_blank_image_gives_zeros() {
+        assert_eq!(features(&[0; PIXELS]), [0; LENGTH]);
+    }
+
+    #[test]
+    fn finds_the_pose_of_a_slanted_line() {
+        let pose = Pose::of(&from_fn(|i| u8::from(i % SIDE + i / SIDE == 20)));
+        assert_eq!(pose.centre, [10.0, 10.0]);
+        assert!((pose.slant + 1.0).abs() < 0.01);
+        assert!((pose.size[1] - 1.0).abs() < 0.05);
+        assert!(pose.size[0] < 0.5);
+    }
+
+    #[test]
+    fn moving_the_ink_changes_only_rounding() {
+        let seven = |top: usize, left: usize| {
+            let mut image = [0; PIXELS];
+            for i in 0..14 {
+                image[top * SIDE + left + i] = 255;
+                image[(top + i) * SIDE + left + 13 - i / 2] = 255;
+            }
+            features(&image)
+        };
+        for (a, b) in seven(6, 4).into_iter().zip(seven(9, 11)) {
+            assert!(a.abs_diff(b) <= 1, "{a} and {b}");
+        }
+    }
+
+    #[test]
+    fn every_platform_gives_the_same_bytes() {
+        let bytes = images().into_iter().flat_map(|image| features(&image));
+        let hash = bytes.fold(0_u32, |hash, byte| {
+            hash.wrapping_mul(31).wrapping_add(byte.into())
+        });
+        assert_eq!(hash, 2_501_645_854);
+    }
 }

@@ -17,12 +17,11 @@ pub const SHORTLIST: usize = 32;
 const REACH: isize = 3;
 /// The square of the furthest that it moves in all; the corners cost time and gain nothing.
 const REACH_SQUARED: isize = 10;
-/// Gradients are divided by 2 to this power, so that a cell's cost seldom saturates a byte.
-const GRADIENT_SHIFT: u32 = 4;
-/// Gradients are clipped here, so that faint and bold strokes look alike.
-const GRADIENT_LIMIT: i16 = 32;
-/// The weight of the patches against the squared distance between gradient features.
-const PATCH_WEIGHT: u32 = 1;
+/// Gradients are divided by 2 to this power, which also balances the two parts of the distance.
+const GRADIENT_SHIFT: u32 = 5;
+/// Gradients are clipped at half their range, so that faint and bold strokes look alike and the
+/// 8 differences of a cell fit a byte.
+const GRADIENT_LIMIT: i16 = 15;
 
 const SIDE: usize = 28;
 const PIXELS: usize = SIDE * SIDE;
@@ -109,7 +108,7 @@ impl Template {
         for costs in &self.costs {
             costs.keep_cheaper_patches(&mut best);
         }
-        (PATCH_WEIGHT * sum_of_squares(&best)).saturating_add(feature_distance)
+        sum_of_squares(&best).saturating_add(feature_distance)
     }
 }
 
@@ -160,20 +159,10 @@ impl Gradients {
 
     #[inline(always)]
     fn load(&mut self, pixels: &Pixels) {
-        for (plane, [across, down]) in self.0.iter_mut().enumerate() {
-            let (y, x) = (plane as isize / 2, plane as isize % 2);
-            let (north, south) = (pixels.at(y - 1, x), pixels.at(y + 1, x));
-            let (west, east) = (pixels.at(y, x - 1), pixels.at(y, x + 1));
-            let (north_west, south_east) = (pixels.at(y - 1, x - 1), pixels.at(y + 1, x + 1));
-            let (south_west, north_east) = (pixels.at(y + 1, x - 1), pixels.at(y - 1, x + 1));
-            for i in 0..AREA {
-                let falling = south_east[i] - north_west[i];
-                let rising = north_east[i] - south_west[i];
-                let dx = compress(falling + rising + 2 * (east[i] - west[i]));
-                let dy = compress(falling - rising + 2 * (south[i] - north[i]));
-                across[PAD + i] = (dx & IS_CELL[i]) ^ FLAT;
-                down[PAD + i] = (dy & IS_CELL[i]) ^ FLAT;
-            }
+        for (plane, [across, down]) in (0..).zip(&mut self.0) {
+            let [dx, dy] = sobel(pixels, plane / 2, plane % 2);
+            across[PAD..][..AREA].copy_from_slice(&dx);
+            down[PAD..][..AREA].copy_from_slice(&dy);
         }
     }
 
@@ -186,11 +175,32 @@ impl Gradients {
     }
 }
 
+/// Both gradients of the pixel at (y, x) in every cell.
+///
+/// Returned, not written in place: the compiler vectorises only if it sees that nothing overlaps.
+#[inline(always)]
+fn sobel(pixels: &Pixels, y: isize, x: isize) -> [[u8; AREA]; 2] {
+    let (north, south) = (pixels.at(y - 1, x), pixels.at(y + 1, x));
+    let (west, east) = (pixels.at(y, x - 1), pixels.at(y, x + 1));
+    let (north_west, south_east) = (pixels.at(y - 1, x - 1), pixels.at(y + 1, x + 1));
+    let (south_west, north_east) = (pixels.at(y + 1, x - 1), pixels.at(y - 1, x + 1));
+    let (mut dx, mut dy) = ([0; AREA], [0; AREA]);
+    for i in 0..AREA {
+        let falling = south_east[i] - north_west[i];
+        let rising = north_east[i] - south_west[i];
+        dx[i] = (compress(falling + rising + 2 * (east[i] - west[i])) & IS_CELL[i]) ^ FLAT;
+        dy[i] = (compress(falling - rising + 2 * (south[i] - north[i])) & IS_CELL[i]) ^ FLAT;
+    }
+    [dx, dy]
+}
+
 /// Rounds and clips a gradient to a two's complement byte.
 #[inline(always)]
 fn compress(gradient: i16) -> u8 {
     let rounded = (gradient + (1 << (GRADIENT_SHIFT - 1))) >> GRADIENT_SHIFT;
-    rounded.clamp(-GRADIENT_LIMIT, GRADIENT_LIMIT) as u8
+    // Not `clamp`, whose branches stop the loop from vectorising.
+    let floored = rounded.max(-GRADIENT_LIMIT);
+    floored.min(GRADIENT_LIMIT) as u8
 }
 
 /// How much each cell of the query differs from the candidate at one shift.
@@ -208,10 +218,9 @@ impl CellCosts {
             (query.at(1, 1), candidate.at(y + 1, x + 1)),
         ];
         for i in 0..AREA {
-            let mut cost = 0_u8;
+            let mut cost = 0;
             for (ours, theirs) in &pixels {
-                let pixel = ours[0][i].abs_diff(theirs[0][i]) + ours[1][i].abs_diff(theirs[1][i]);
-                cost = cost.saturating_add(pixel);
+                cost += ours[0][i].abs_diff(theirs[0][i]) + ours[1][i].abs_diff(theirs[1][i]);
             }
             self.0[i] = cost;
         }
@@ -234,7 +243,7 @@ fn mean(a: u8, b: u8) -> u8 {
     ((u16::from(a) + u16::from(b) + 1) >> 1) as u8
 }
 
-/// At most 169 * 255², about 11 million.
+/// At most 169 * 240², under 10 million.
 #[inline(always)]
 fn sum_of_squares(patches: &[u8; AREA]) -> u32 {
     let mut sum = 0;
@@ -242,4 +251,119 @@ fn sum_of_squares(patches: &[u8; AREA]) -> u32 {
         sum += u32::from(patches[i] & IS_PATCH[i]).pow(2);
     }
     sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::array::from_fn;
+
+    /// Blank, full, dots in the corners, lines, stripes, and seeded noise from dense to sparse.
+    fn images() -> Vec<[u8; PIXELS]> {
+        let shapes: [fn(usize, usize) -> bool; 10] = [
+            |_, _| false,
+            |_, _| true,
+            |y, x| y + x == 0,
+            |y, x| y + x == 54,
+            |y, _| y == 27,
+            |_, x| x == 0,
+            |y, x| y == x,
+            |y, x| y == 13 + x / 14,
+            |y, x| (y + x) % 4 < 2,
+            |y, x| (y + x) % 4 >= 2,
+        ];
+        let mut images = Vec::new();
+        for shape in shapes {
+            images.push(from_fn(|i| 255 * u8::from(shape(i / SIDE, i % SIDE))));
+        }
+        let mut state = 1_u32;
+        let mut random = || {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (state >> 24) as u8
+        };
+        for density in [255, 128, 64, 32, 16, 8, 4, 2, 1, 0] {
+            images.push(from_fn(|_| random() * u8::from(random() <= density)));
+        }
+        images
+    }
+
+    fn naive_gradient(image: &[u8; PIXELS], y: isize, x: isize) -> [i32; 2] {
+        let inside = |y, x| (0..28).contains(&y) && (0..28).contains(&x);
+        let at = |y, x| {
+            if inside(y, x) {
+                i32::from(image[(y * 28 + x) as usize])
+            } else {
+                0
+            }
+        };
+        if !inside(y, x) {
+            return [0, 0];
+        }
+        let (mut dx, mut dy) = (0, 0);
+        for (i, weight) in [(-1, 1), (0, 2), (1, 1)] {
+            dx += weight * (at(y + i, x + 1) - at(y + i, x - 1));
+            dy += weight * (at(y + 1, x + i) - at(y - 1, x + i));
+        }
+        let (unit, limit) = (1 << GRADIENT_SHIFT, i32::from(GRADIENT_LIMIT));
+        [dx, dy].map(|d: i32| (d + unit / 2).div_euclid(unit).clamp(-limit, limit))
+    }
+
+    /// One patch and one shift at a time, straight from the pixels.
+    fn naive_distance(query: &[u8; PIXELS], candidate: &[u8; PIXELS]) -> u32 {
+        let patch = |top: isize, left: isize, down: isize, across: isize| {
+            let mut cells = [[0; 2]; 2];
+            for (y, x) in (0..16).map(|i| (i / 4, i % 4)) {
+                let ours = naive_gradient(query, top + y, left + x);
+                let theirs = naive_gradient(candidate, top + y + down, left + x + across);
+                cells[y as usize / 2][x as usize / 2] +=
+                    ours[0].abs_diff(theirs[0]) + ours[1].abs_diff(theirs[1]);
+            }
+            let [upper, lower] = cells.map(|[a, b]: [u32; 2]| (a + b).div_ceil(2));
+            (upper + lower).div_ceil(2)
+        };
+        let mut sum = 0;
+        for (top, left) in (0..13 * 13).map(|i| (i / 13 * 2, i % 13 * 2)) {
+            let costs = (-REACH..=REACH)
+                .flat_map(|down| (-REACH..=REACH).map(move |across| (down, across)))
+                .filter(|(down, across)| down * down + across * across <= REACH_SQUARED)
+                .map(|(down, across)| patch(top, left, down, across));
+            sum += costs.min().unwrap().pow(2);
+        }
+        sum
+    }
+
+    #[test]
+    fn matches_the_naive_distance() {
+        let images = images();
+        for (i, query) in images.iter().enumerate() {
+            let mut template = Template::new(query);
+            for j in [i + 1, i + 9].map(|j| j % images.len()) {
+                let expected = naive_distance(query, &images[j]);
+                assert_eq!(template.distance(&images[j], 0), expected, "{i} to {j}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_image_is_at_zero_from_itself() {
+        for image in images() {
+            assert_eq!(Template::new(&image).distance(&image, 0), 0);
+        }
+    }
+
+    #[test]
+    fn a_move_is_free_only_within_reach() {
+        let dot = |x: usize| from_fn(|i| 255 * u8::from(i == 14 * SIDE + x));
+        let mut template = Template::new(&dot(10));
+        assert_eq!(template.distance(&dot(10 + REACH as usize), 0), 0);
+        assert_ne!(template.distance(&dot(11 + REACH as usize), 0), 0);
+    }
+
+    #[test]
+    fn adds_the_feature_distance_without_overflow() {
+        let (full, blank) = ([255; PIXELS], [0; PIXELS]);
+        let mut template = Template::new(&full);
+        assert_eq!(template.distance(&full, 7), 7);
+        assert_eq!(template.distance(&blank, u32::MAX), u32::MAX);
+    }
 }
