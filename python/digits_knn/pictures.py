@@ -1,0 +1,210 @@
+"""Pictures of one digit, read as MNIST-like images.
+
+Pillow decodes a picture and reduces it to a small grey one; the core finds the digit in that.
+Only `read_picture` imports numpy, which takes longer than reading a picture does.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import struct
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from digits_knn import _core
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+MAX_PIXELS = 250_000_000
+"""Larger pictures are refused from their header. Phone cameras reach 200 megapixels."""
+
+# Pictures are reduced to between this size and twice it, which keeps a small digit legible.
+_WORKING_SIZE = 768
+# Formats in Pillow's table that it cannot decode by itself.
+_UNREADABLE_FORMATS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+# What Pillow's decoders raise on damaged data.
+_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, IndexError, struct.error)
+
+_pillow_settings = threading.RLock()
+
+
+def read_picture(source: str | os.PathLike[str] | Image.Image | NDArray[Any]) -> NDArray[np.uint8]:
+    """Read a picture of one digit as an image like MNIST's.
+
+    The ink may be dark or light, of any colour and width, and anywhere in the picture.
+
+    Parameters
+    ----------
+    source : path, PIL.Image.Image or ndarray
+        A file in any format that Pillow opens, an image, or an array of shape (height, width) or
+        (height, width, channels): grey, grey and alpha, RGB or RGBA.
+
+    Returns
+    -------
+    ndarray of shape (28, 28) and dtype uint8
+        The digit, bright on black, fitted to 20x20 and centred by mass.
+
+    Raises
+    ------
+    ValueError
+        If the picture is blank, damaged, larger than `MAX_PIXELS`, or not a picture.
+    OSError
+        If the file cannot be opened.
+    """
+    import numpy as np
+
+    if isinstance(source, np.ndarray):
+        source = _from_array(source)
+    return np.frombuffer(picture_bytes(source), np.uint8).reshape(28, 28).copy()
+
+
+def picture_bytes(source: str | os.PathLike[str] | Image.Image) -> bytes:
+    """Do what `read_picture` does without numpy, and return the 784 pixels row by row."""
+    if isinstance(source, Image.Image):
+        name = getattr(source, "filename", "") or "picture"
+        with _refusing(name):
+            image = _reduced(source)
+    else:
+        name = os.fspath(source)
+        image = _load(name)
+    for grey in _greys(image):
+        if digit := _core.normalise_picture(grey.tobytes(), grey.width):
+            return digit
+    raise ValueError(f"{name}: blank picture: no digit stands out from the background")
+
+
+def find_pictures(folder: Path) -> list[Path]:
+    """List the pictures in and below `folder`, with `2.png` before `10.png`."""
+    formats = Image.registered_extensions()
+    readable = (Image.OPEN.keys() | {"MPO"}) - _UNREADABLE_FORMATS
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir"))]
+        paths = (Path(parent, name) for name in files if not name.startswith("."))
+        found += (path for path in paths if formats.get(path.suffix.lower()) in readable)
+    return sorted(found, key=lambda path: ([_natural(part) for part in path.parts], path))
+
+
+def _natural(name: str) -> list[str | int]:
+    pieces = re.split(r"(\d+)", name.casefold())
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+
+
+def _load(path: str) -> Image.Image:
+    try:
+        file = open(path, "rb")  # noqa: SIM115 (only a failure to open is an OSError)
+    except OSError as error:
+        raise type(error)(f"{path}: {error.strerror}") from None
+    with file, _refusing(path), ExitStack() as settings:
+        settings.enter_context(_pillow_quietened())
+        image = Image.open(file)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        # The other formats may consult Pillow's limit again as they decode.
+        if image.format in ("JPEG", "MPO", "PNG"):
+            settings.close()
+        step = max(image.size) // _WORKING_SIZE or 1
+        image.draft(None, (image.width // step or 1, image.height // step or 1))
+        return _reduced(image)
+
+
+@contextmanager
+def _pillow_quietened() -> Iterator[None]:
+    """Hide Pillow's warnings, and raise its global size limit, which phone photos now exceed."""
+    with _pillow_settings, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        # Pillow warns above its setting, and raises above twice that.
+        before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = before
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    """Turn Pillow's many errors into a `ValueError` that names the picture."""
+    try:
+        yield
+    except UnidentifiedImageError:
+        raise ValueError(f"{name}: not a picture in a format that Pillow reads") from None
+    except Image.DecompressionBombError:
+        raise ValueError(f"{name}: too large: over {MAX_PIXELS // 10**6} megapixels") from None
+    except _DECODING_ERRORS as error:
+        raise ValueError(f"{name}: damaged or cut short: {error}") from None
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    import numpy as np
+
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
+    if array.ndim < 2 or array.shape[2:] not in ((), (2,), (3,), (4,)) or array.size == 0:
+        raise ValueError(f"picture: expected (height, width[, 1 to 4 channels]), got {array.shape}")
+    if array.dtype.kind not in "buif" or not np.isfinite(array).all():
+        raise ValueError("picture: the pixels must be finite numbers")
+    if array.dtype != np.uint8:
+        values = array.astype(np.float64)
+        low, high = min(values.min(), 0), values.max()
+        array = ((values - low) * (255 / _full_scale(high - low))).round().astype(np.uint8)
+    return Image.fromarray(array)
+
+
+def _full_scale(highest: float) -> float:
+    """Guess the value of white. Stretching the contrast would turn grain into ink."""
+    return 1 if highest <= 1 else 255 if 16 < highest <= 255 else highest
+
+
+def _reduced(image: Image.Image) -> Image.Image:
+    """Return an upright copy of about the working size, in mode L, RGB or RGBA."""
+    if 0 in image.size:
+        return Image.new("L", (1, 1))
+    if image.mode.startswith(("I", "F")):
+        image = image.convert("F")
+        low, high = cast("tuple[float, float]", image.getextrema())
+        low = min(low, 0)
+        gain = 255 / _full_scale(high - low)
+        image = image.point(lambda value: (value - low) * gain).convert("L")
+    elif image.has_transparency_data:
+        image = image if image.mode == "RGBA" else image.convert("RGBA")
+    elif image.mode not in ("L", "RGB"):
+        image = image.convert("L" if image.mode == "1" else "RGB")
+    image = image.reduce(max(image.size) // _WORKING_SIZE or 1)
+    # Damaged EXIF data is no reason to refuse sound pixels.
+    with _pillow_quietened(), suppress(TypeError, *_DECODING_ERRORS):
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _greys(image: Image.Image) -> Iterator[Image.Image]:
+    """Yield the grey pictures in which the digit may show, the likeliest first."""
+    if image.mode == "RGBA":
+        alpha = image.getchannel("A")
+        if _is_sheet(alpha):
+            grey = image.convert("L")
+            paper = Image.new("L", image.size, ImageStat.Stat(grey, alpha).median[0])
+            yield Image.composite(grey, paper, alpha)
+        yield alpha
+    yield image.convert("L")
+    if image.mode != "L":
+        # Ink as bright as its paper differs from it in one of the colours.
+        yield from image.split()[:3]
+
+
+def _is_sheet(alpha: Image.Image) -> bool:
+    """Tell paper from strokes: the middle of what is visible has no holes."""
+    if not (box := alpha.getbbox()):
+        return False
+    left, top, right, bottom = box
+    across, down = (right - left) // 4, (bottom - top) // 4
+    middle = alpha.crop((left + across, top + down, right - across, bottom - down))
+    return not any(middle.histogram()[:128])
