@@ -431,11 +431,7 @@ mod tests {
                 let point = weigh(across, |x| weigh(down, |y| directions(image, &pose, y, x)));
                 let (axes, diagonals) = point.split_at(4);
                 values.extend(axes.iter().map(|&v| f64::from(v)));
-                values.extend(
-                    diagonals
-                        .iter()
-                        .map(|&v| f64::from(v as f32 * DIAGONAL_GAIN)),
-                );
+                values.extend(diagonals.iter().map(|&v| f64::from(v as f32 * DIAGONAL_GAIN)));
             }
         }
         let mean = values.iter().sum::<f64>() / (GRID * GRID) as f64;
@@ -492,9 +488,7 @@ mod tests {
     #[test]
     fn every_platform_gives_the_same_bytes() {
         let bytes = images().into_iter().flat_map(|image| features(&image));
-        let hash = bytes.fold(0_u32, |hash, byte| {
-            hash.wrapping_mul(31).wrapping_add(byte.into())
-        });
+        let hash = bytes.fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
         assert_eq!(hash, 2_501_645_854);
     }
 }

@@ -48,16 +48,11 @@ fn at_best_width(
     let radius = 2 + size / 24;
     let narrow = read(radius)
         .filter(|found| found.strokes.pen_width() < radius as f32)
-        .map(|found| Candidate {
-            score: found.score / HANDICAP,
-            ..found
-        });
+        .map(|found| Candidate { score: found.score / HANDICAP, ..found });
     best(read(1 + size / 4), narrow)
 }
 
 /// The more convincing of two candidates.
 pub fn best(a: Option<Candidate>, b: Option<Candidate>) -> Option<Candidate> {
-    a.into_iter()
-        .chain(b)
-        .max_by(|a, b| a.score.total_cmp(&b.score))
+    a.into_iter().chain(b).max_by(|a, b| a.score.total_cmp(&b.score))
 }

@@ -55,11 +55,7 @@ pub fn judge(grey: &Plane, ink: Plane) -> Option<Candidate> {
     let off_side = 16 * bounds.right.min(grey.width - bounds.left) < grey.width
         && 2 * bounds.height() > grey.height;
     let border = off_side || (2 * bounds.width() > grey.width && strokes.is_box());
-    let found = Candidate {
-        ink,
-        strokes,
-        score,
-    };
+    let found = Candidate { ink, strokes, score };
     let convincing = contrast >= MIN_CONTRAST.max(MIN_CONTRAST_OVER_GRAIN * f32::from(grain))
         && (found.is_legible() || (MIN_HEIGHT / 2..SHAPELESS_SIZE).contains(&bounds.height()))
         && !border
@@ -79,39 +75,21 @@ fn edge_step(grey: &Plane, strokes: &Strokes) -> u8 {
     for &(x, y) in &strokes.points {
         for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
             let along = |distance: isize| {
-                let x = x
-                    .checked_add_signed(dx * distance)
-                    .filter(|&x| x < grey.width)?;
-                let y = y
-                    .checked_add_signed(dy * distance)
-                    .filter(|&y| y < grey.height)?;
+                let x = x.checked_add_signed(dx * distance).filter(|&x| x < grey.width)?;
+                let y = y.checked_add_signed(dy * distance).filter(|&y| y < grey.height)?;
                 Some(y * grey.width + x)
             };
             on_rim += usize::from(along(1).is_none());
             // The sides of a slit face more ink, not paper.
             let clear = |distance| along(distance).is_none_or(|at| !inked[at]);
             if along(1).is_some() && (1..=2 * reach).all(clear) {
-                let outside = (1..=reach)
-                    .filter_map(along)
-                    .map(|at| grey.pixels[at])
-                    .max();
-                let inside = (1 - reach..=0)
-                    .filter_map(along)
-                    .map(|at| grey.pixels[at])
-                    .min();
-                steps.extend(
-                    outside
-                        .zip(inside)
-                        .map(|(paper, pen)| paper.saturating_sub(pen)),
-                );
+                let outside = (1..=reach).filter_map(along).map(|at| grey.pixels[at]).max();
+                let inside = (1 - reach..=0).filter_map(along).map(|at| grey.pixels[at]).min();
+                steps.extend(outside.zip(inside).map(|(paper, pen)| paper.saturating_sub(pen)));
             }
         }
     }
-    if on_rim > steps.len() {
-        0
-    } else {
-        quantile(steps.into_iter(), WEAK_EDGE_SHARE)
-    }
+    if on_rim > steps.len() { 0 } else { quantile(steps.into_iter(), WEAK_EDGE_SHARE) }
 }
 
 /// The pixels on a rectangle a little outside `bounds`, side by side.

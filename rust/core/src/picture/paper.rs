@@ -20,11 +20,7 @@ const BRIDGE_RADIUS: usize = 3;
 pub fn smoothed(mut grey: Plane) -> Plane {
     for _ in 0..grey.frame().size() / MIN_SMOOTHED_SIZE {
         grey = grey.blurred();
-        let steps = grey
-            .pixels
-            .windows(2)
-            .step_by(7)
-            .map(|pair| pair[0].abs_diff(pair[1]));
+        let steps = grey.pixels.windows(2).step_by(7).map(|pair| pair[0].abs_diff(pair[1]));
         if quantile(steps, 0.5) < MAX_GRAIN {
             break;
         }
@@ -35,18 +31,10 @@ pub fn smoothed(mut grey: Plane) -> Plane {
 /// Ink narrower than twice `radius`, in a picture with room round its digit: whatever runs along
 /// the rim or from edge to edge is a table, a border or a ruled line.
 pub fn ink_within_margins(grey: &Plane, radius: usize) -> Plane {
-    let ink = darkness(
-        grey,
-        grey.padded(2 * radius, None).extreme(radius, u8::max),
-        radius,
-    );
+    let ink = darkness(grey, grey.padded(2 * radius, None).extreme(radius, u8::max), radius);
     let lines = upright_lines(&ink).zip(&upright_lines(&ink.transposed()).transposed(), u8::max);
     let rest = ink.zip(&lines.dilated(1), |ink, line| {
-        if f32::from(ink) > LINE_VARIATION * f32::from(line) {
-            ink
-        } else {
-            0
-        }
+        if f32::from(ink) > LINE_VARIATION * f32::from(line) { ink } else { 0 }
     });
     let bridged = rest.dilated(BRIDGE_RADIUS).padded(BRIDGE_RADIUS, None);
     bridged.extreme(BRIDGE_RADIUS, u8::min).zip(&ink, u8::min)

@@ -11,12 +11,7 @@ pub struct Rect {
 
 impl Rect {
     pub fn new(left: usize, top: usize, width: usize, height: usize) -> Self {
-        Self {
-            left,
-            top,
-            right: left + width,
-            bottom: top + height,
-        }
+        Self { left, top, right: left + width, bottom: top + height }
     }
 
     pub fn width(self) -> usize {
@@ -73,11 +68,7 @@ impl Plane {
         for y in 0..height {
             pixels.extend((0..width).map(|x| pixel(x, y)));
         }
-        Self {
-            width,
-            height,
-            pixels,
-        }
+        Self { width, height, pixels }
     }
 
     pub fn at(&self, x: usize, y: usize) -> u8 {
@@ -93,18 +84,12 @@ impl Plane {
     }
 
     pub fn map(&self, change: impl Fn(u8) -> u8) -> Self {
-        Self {
-            pixels: self.pixels.iter().map(|&p| change(p)).collect(),
-            ..*self
-        }
+        Self { pixels: self.pixels.iter().map(|&p| change(p)).collect(), ..*self }
     }
 
     pub fn zip(&self, other: &Self, join: impl Fn(u8, u8) -> u8) -> Self {
         let pairs = self.pixels.iter().zip(&other.pixels);
-        Self {
-            pixels: pairs.map(|(&a, &b)| join(a, b)).collect(),
-            ..*self
-        }
+        Self { pixels: pairs.map(|(&a, &b)| join(a, b)).collect(), ..*self }
     }
 
     pub fn transposed(&self) -> Self {
@@ -127,11 +112,7 @@ impl Plane {
                 (sum / (block.len() * rows.len()) as f32 + 0.5) as u8
             }));
         }
-        Self {
-            width: area.width().div_ceil(step),
-            height: area.height().div_ceil(step),
-            pixels,
-        }
+        Self { width: area.width().div_ceil(step), height: area.height().div_ceil(step), pixels }
     }
 
     /// With a margin all round: of `fill`, or else of the nearest pixel.
@@ -146,11 +127,7 @@ impl Plane {
                 out[margin + self.width..].fill(fill.unwrap_or(row[self.width - 1]));
             }
         }
-        Self {
-            width,
-            height,
-            pixels,
-        }
+        Self { width, height, pixels }
     }
 
     /// Smoothed by a 3x3 binomial kernel.
@@ -159,13 +136,9 @@ impl Plane {
         let mut pixels = Vec::with_capacity(self.pixels.len());
         for y in 0..self.height {
             let rows = wide.row(y).iter().zip(wide.row(y + 1)).zip(wide.row(y + 2));
-            let sums: Vec<u16> = rows
-                .map(|((&a, &b), &c)| u16::from(a) + 2 * u16::from(b) + u16::from(c))
-                .collect();
-            pixels.extend(
-                sums.windows(3)
-                    .map(|s| ((s[0] + 2 * s[1] + s[2] + 8) / 16) as u8),
-            );
+            let sums: Vec<u16> =
+                rows.map(|((&a, &b), &c)| u16::from(a) + 2 * u16::from(b) + u16::from(c)).collect();
+            pixels.extend(sums.windows(3).map(|s| ((s[0] + 2 * s[1] + s[2] + 8) / 16) as u8));
         }
         Self { pixels, ..*self }
     }
@@ -185,11 +158,7 @@ impl Plane {
         }
         let (width, height) = (self.width - 2 * radius, self.height - 2 * radius);
         let rows: Vec<&[u8]> = flat.chunks(self.width).map(|row| &row[..width]).collect();
-        Self {
-            width,
-            height,
-            pixels: rows.concat(),
-        }
+        Self { width, height, pixels: rows.concat() }
     }
 
     /// The maximum within `radius` of each pixel.

@@ -23,13 +23,9 @@ pub fn already_normal(picture: &Plane) -> Option<[u8; SIDE * SIDE]> {
     }
     let image = picture.map(|pixel| pixel ^ ground);
     let inked = (0..SIDE * SIDE).filter(|&at| image.pixels[at] > 0);
-    let bounds = inked
-        .map(|at| Rect::new(at % SIDE, at / SIDE, 1, 1))
-        .reduce(Rect::union)?;
+    let bounds = inked.map(|at| Rect::new(at % SIDE, at / SIDE, 1, 1)).reduce(Rect::union)?;
     let normal = bounds.size() == BOX
-        && centre(&image)
-            .iter()
-            .all(|at| (at - (SIDE / 2) as f32).abs() < 0.6)
+        && centre(&image).iter().all(|at| (at - (SIDE / 2) as f32).abs() < 0.6)
         && image.pixels.iter().any(|&pixel| pixel > 250);
     image.pixels.try_into().ok().filter(|_| normal)
 }
@@ -46,11 +42,7 @@ pub fn render(ink: &Plane, strokes: &Strokes) -> [u8; SIDE * SIDE] {
     let canvas = enlarged(&coverage(ink, strokes), &pose, scale);
     let steps = (growth.abs() * size * scale / 2.0).round() as usize;
     let canvas = (0..steps).fold(canvas, |canvas, step| {
-        if growth > 0.0 {
-            spread(&canvas, step, u8::max)
-        } else {
-            spread(&canvas, step, u8::min)
-        }
+        if growth > 0.0 { spread(&canvas, step, u8::max) } else { spread(&canvas, step, u8::min) }
     });
     centred(&canvas)
 }
@@ -63,15 +55,11 @@ fn coverage(ink: &Plane, strokes: &Strokes) -> Plane {
     for &(x, y) in &strokes.points {
         mask.pixels[(y - top + 1) * width + x - left + 1] = u8::MAX;
     }
-    let ink = ink
-        .padded(1, Some(0))
-        .shrunk(Rect::new(left, top, width, height), 1);
+    let ink = ink.padded(1, Some(0)).shrunk(Rect::new(left, top, width, height), 1);
     let ink = ink.zip(&mask.dilated(1), u8::min);
     // Dividing by the nearest crest evens out the pen's pressure.
     let crests = ink.dilated(2 + strokes.bounds.size() / 40);
-    ink.zip(&crests, |pixel, crest| {
-        (255.0 * f32::from(pixel) / f32::from(crest.max(1))) as u8
-    })
+    ink.zip(&crests, |pixel, crest| (255.0 * f32::from(pixel) / f32::from(crest.max(1))) as u8)
 }
 
 /// `plane` scaled bilinearly into the middle of an oversampled image, with its edges sharpened.
@@ -110,9 +98,7 @@ fn spread(plane: &Plane, step: usize, pick: impl Fn(u8, u8) -> u8) -> Plane {
 fn centred(canvas: &Plane) -> [u8; SIDE * SIDE] {
     // Whole final pixels only, so that the digit still fills exactly 20 of them.
     let [left, top] = centre(canvas).map(|at| (at + 0.5) as usize / OVERSAMPLING);
-    let small = canvas
-        .shrunk(canvas.frame(), OVERSAMPLING)
-        .padded(SIDE / 2, Some(0));
+    let small = canvas.shrunk(canvas.frame(), OVERSAMPLING).padded(SIDE / 2, Some(0));
     std::array::from_fn(|at| small.at(left + at % SIDE, top + at / SIDE))
 }
 
@@ -120,12 +106,7 @@ fn centred(canvas: &Plane) -> [u8; SIDE * SIDE] {
 fn centre(plane: &Plane) -> [f32; 2] {
     let (mut mass, mut across, mut down) = (0, 0, 0);
     for y in 0..plane.height {
-        for (x, pixel) in plane
-            .row(y)
-            .iter()
-            .map(|&pixel| usize::from(pixel))
-            .enumerate()
-        {
+        for (x, pixel) in plane.row(y).iter().map(|&pixel| usize::from(pixel)).enumerate() {
             (mass, across, down) = (mass + pixel, across + x * pixel, down + y * pixel);
         }
     }

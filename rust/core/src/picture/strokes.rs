@@ -54,12 +54,7 @@ impl Strokes {
 
     /// Whether all the ink lies along the sides of its bounds. A 0 cuts its corners.
     pub fn is_box(&self) -> bool {
-        let Rect {
-            left,
-            top,
-            right,
-            bottom,
-        } = self.bounds;
+        let Rect { left, top, right, bottom } = self.bounds;
         let (across, down) = (self.bounds.width() / 10, self.bounds.height() / 10);
         !self.points.iter().any(|(x, y)| {
             (left + across..right - across).contains(x) && (top + down..bottom - down).contains(y)
@@ -72,9 +67,7 @@ impl Strokes {
     }
 
     fn comes_within(&self, reach: usize, area: Rect) -> bool {
-        self.points
-            .iter()
-            .any(|&(x, y)| Rect::new(x, y, 1, 1).gap(area) <= reach)
+        self.points.iter().any(|&(x, y)| Rect::new(x, y, 1, 1).gap(area) <= reach)
     }
 
     fn absorb(&mut self, other: Self) {
@@ -120,31 +113,20 @@ pub fn gather(ink: &Plane) -> Option<Strokes> {
 fn pieces(ink: &Plane) -> Vec<Strokes> {
     let inwards = |length: usize| -> Vec<f32> {
         let depth = |at: usize| (at.min(length - 1 - at) as f32 + 0.5) / length as f32;
-        (0..length)
-            .map(|at| (depth(at) / RIM_SHARE).min(1.0))
-            .collect()
+        (0..length).map(|at| (depth(at) / RIM_SHARE).min(1.0)).collect()
     };
     let (across, down) = (inwards(ink.width), inwards(ink.height));
     let mut mask = threshold(ink).padded(1, Some(PAPER));
     let stride = mask.width;
     let mut pieces = Vec::new();
     let mut from = 0;
-    while let Some(offset) = mask.pixels[from..]
-        .iter()
-        .position(|&state| state == UNSEEN)
-    {
+    while let Some(offset) = mask.pixels[from..].iter().position(|&state| state == UNSEEN) {
         from += offset;
         mask.pixels[from] = SEEN;
         let (x, y) = (from % stride - 1, from / stride - 1);
         let bounds = Rect::new(x, y, 1, 1);
-        let mut piece = Strokes {
-            points: vec![(x, y)],
-            bounds,
-            outline: 0,
-            pieces: 1,
-            mass: 0.0,
-            weight: 0.0,
-        };
+        let mut piece =
+            Strokes { points: vec![(x, y)], bounds, outline: 0, pieces: 1, mass: 0.0, weight: 0.0 };
         let mut done = 0;
         while let Some(&(x, y)) = piece.points.get(done) {
             done += 1;
@@ -152,16 +134,7 @@ fn pieces(ink: &Plane) -> Vec<Strokes> {
             piece.mass += strength;
             piece.weight += strength * strength * across[x].min(down[y]).powi(2);
             piece.bounds = piece.bounds.union(Rect::new(x, y, 1, 1));
-            for (dx, dy) in [
-                (0, 0),
-                (1, 0),
-                (2, 0),
-                (0, 1),
-                (2, 1),
-                (0, 2),
-                (1, 2),
-                (2, 2),
-            ] {
+            for (dx, dy) in [(0, 0), (1, 0), (2, 0), (0, 1), (2, 1), (0, 2), (1, 2), (2, 2)] {
                 let state = &mut mask.pixels[(y + dy) * stride + x + dx];
                 piece.outline += usize::from(*state == PAPER && (dx == 1 || dy == 1));
                 if *state == UNSEEN {
@@ -185,23 +158,12 @@ fn threshold(ink: &Plane) -> Plane {
     let broad = ((BROAD_SHARE * f32::from(strongest)) as u8).max(least);
     let fine = ((FINE_SHARE * f32::from(strongest)) as u8).max(least.saturating_mul(2));
     let radius = 1 + size / 64;
-    let opened = ink
-        .padded(radius + 1, None)
-        .extreme(radius + 1, u8::min)
-        .dilated(radius + 1);
+    let opened = ink.padded(radius + 1, None).extreme(radius + 1, u8::min).dilated(radius + 1);
     // An opening removes fine lines, so they are what stands above it.
     let strong = ink.zip(&opened, |pixel, base| {
-        if pixel >= broad || pixel.saturating_sub(base) >= fine {
-            pixel
-        } else {
-            0
-        }
+        if pixel >= broad || pixel.saturating_sub(base) >= fine { pixel } else { 0 }
     });
     strong.zip(&ink.dilated(radius), |pixel, crest| {
-        if f32::from(pixel) > EDGE_SHARE * f32::from(crest) {
-            UNSEEN
-        } else {
-            PAPER
-        }
+        if f32::from(pixel) > EDGE_SHARE * f32::from(crest) { UNSEEN } else { PAPER }
     })
 }

@@ -290,11 +290,7 @@ mod tests {
     fn naive_gradient(image: &[u8; PIXELS], y: isize, x: isize) -> [i32; 2] {
         let inside = |y, x| (0..28).contains(&y) && (0..28).contains(&x);
         let at = |y, x| {
-            if inside(y, x) {
-                i32::from(image[(y * 28 + x) as usize])
-            } else {
-                0
-            }
+            if inside(y, x) { i32::from(image[(y * 28 + x) as usize]) } else { 0 }
         };
         if !inside(y, x) {
             return [0, 0];

@@ -1,0 +1,4 @@
+from digits_knn.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from digits_knn import _core
+
+MAX_NUMBER = 2**31 - 1
+STRATEGY_LIST = "\b\nStrategies:\n" + "\n".join(
+    f"  {name:12} {summary}" for name, summary in _core.strategies()
+)
+
+
+class Weighting(StrEnum):
+    uniform = "uniform"
+    distance = "distance"
+
+
+def known_strategy(name: str | None) -> str | None:
+    try:
+        if name is not None:
+            _core.needs_picture(name)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="'-t'") from None
+    return name
+
+
+def _number(*names: str, least: int, most: int = MAX_NUMBER, help: str) -> object:
+    """An integer option. typer's own bounds would clutter the help with huge numbers."""
+
+    def check(value: int | None) -> int | None:
+        if value is not None and not least <= value <= most:
+            raise typer.BadParameter(f"{value} is not from {least} to {most}")
+        return value
+
+    return typer.Option(*names, metavar="N", callback=check, help=help)
+
+
+def strategy_option(note: str = "") -> object:
+    names = ("-t", "--type", "--strategy")
+    return typer.Option(
+        *names,
+        metavar="TYPE",
+        callback=known_strategy,
+        help=f"One of the strategies below.  {note}",
+    )
+
+
+Strategy = Annotated[str, strategy_option()]
+K = Annotated[
+    int,
+    _number("-k", "--k", "--neighbours", "--neighbors", least=1, help="How many neighbours vote."),
+]
+Count = Annotated[
+    int,
+    _number(
+        "-n", "--n", "--count", least=0, most=2**63, help="Take the first N images; 0 means all."
+    ),
+]
+PerLabel = Annotated[
+    int | None, _number("--per-label", least=1, help="Take the first N images of each label.")
+]
+Threads = Annotated[
+    int | None, _number("-j", "--jobs", least=1, help="Threads.  [default: all cores]")
+]
+Threshold = Annotated[
+    int,
+    _number(
+        "--threshold",
+        least=1,
+        most=255,
+        help="For binary and course text: the least pixel that is ink.",
+    ),
+]
+Seed = Annotated[int, _number("--seed", least=0, most=2**64 - 1, help="For random.")]
+Weights = Annotated[
+    Weighting, typer.Option("--weights", help="Count votes alike, or by 1 / distance.")
+]
+Folder = Annotated[
+    Path | None,
+    typer.Option(
+        "-d",
+        "--dir",
+        "--directory",
+        metavar="DIR",
+        help="A folder of four idx files.  [default: the bundled MNIST]",
+    ),
+]
+Train = Annotated[
+    str | None,
+    typer.Option(
+        "--train",
+        metavar="PATH",
+        help="Training images in place of DIR's: course text, idx, CSV, TSV, .npz or a folder of pictures.",
+    ),
+]
+Test = Annotated[
+    str | None, typer.Option("--test", metavar="PATH", help="Test images, in any of those forms.")
+]
+Report = Annotated[
+    Path | None,
+    typer.Option("--report", metavar="FILE.html", help="Also write a page of charts and mistakes."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,127 @@
+"""Labels for pictures and for unlabelled tables."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+from digits_knn import _core
+from digits_knn.cli import options, sources
+from digits_knn.cli.drawing import draw_beside_neighbours
+from digits_knn.cli.inputs import Batch, Inputs
+from digits_knn.cli.terminal import ProgressBar, complain, printable
+from digits_knn.files.atomic import check_writable, write_whole
+from digits_knn.recogniser import Recogniser, Settings, Verdict
+
+EPILOG = options.STRATEGY_LIST
+# The best by leave-one-out on MNIST's training set.
+_BEST_STRATEGY, _BEST_K = "elastic", 3
+
+
+class _Answer(NamedTuple):
+    batch: Batch
+    number: int
+    verdict: Verdict
+
+
+def predict(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PICTURE...", help="Pictures, folders of them, or tables."),
+    ] = None,
+    as_json: options.Json = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Draw each digit beside its neighbours.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE.csv", help="Write ImageId,Label there."),
+    ] = None,
+    strategy: Annotated[
+        str | None, options.strategy_option(f"[default: {_BEST_STRATEGY}, or full if not 28x28]")
+    ] = None,
+    k: options.K = _BEST_K,
+    folder: options.Folder = None,
+    train: options.Train = None,
+    test: options.Test = None,
+    weights: options.Weights = options.Weighting.uniform,
+    threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    force: options.Force = False,
+) -> None:
+    """Read the digit in each picture, or label a table of images.
+
+    Prints the path, the digit and its share of the vote, separated by tabs; --json adds the
+    neighbours. A picture holds one digit, of any size, colour and position.
+
+    \b
+    Examples:
+      digits-knn predict seven.png photos/
+      digits-knn predict --explain seven.png
+      digits-knn predict --train train.csv test.csv -o submission.csv
+    """
+    paths = [*(paths or []), *filter(None, [test])]
+    if not paths:
+        raise typer.BadParameter("name a picture, a folder or a table", param_hint="PICTURE")
+    if as_json and explain:
+        raise typer.BadParameter("cannot be combined with --json", param_hint="'--explain'")
+    if output:
+        check_writable(output, force)
+    with ProgressBar() as bar, Inputs(paths, threads) as inputs:
+        training = sources.training_samples(folder, train)
+        usual = (
+            _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
+        )
+        recogniser = Recogniser(
+            training, strategy or usual, Settings(weights, threads, threshold, seed)
+        )
+        batches = inputs.read(training, bar.stage("Reading"))
+        answers = list(_answer(recogniser, batches, min(k, len(training)), bar))
+    for refusal in inputs.refusals:
+        complain(refusal)
+    if output and answers:
+        from digits_knn.files.saving import encode_submission
+
+        # Rows are numbered from 1; a picture is better known by its path.
+        rows = (
+            (batch.pictures[number] if batch.pictures else place, verdict.label)
+            for place, (batch, number, verdict) in enumerate(answers, 1)
+        )
+        write_whole(encode_submission(rows, output), force)
+    if as_json and answers:
+        print(json.dumps([_to_json(answer) for answer in answers], indent=2))
+    elif explain or not output:
+        for batch, number, verdict in answers:
+            print(
+                printable(batch.name(number)),
+                printable(verdict.label),
+                f"{verdict.share:.2f}",
+                sep="\t",
+            )
+            if explain:
+                print(draw_beside_neighbours(batch.samples, number, verdict, training))
+    if inputs.refusals:
+        raise typer.Exit(1)
+
+
+def _answer(
+    recogniser: Recogniser, batches: list[Batch], k: int, bar: ProgressBar
+) -> Iterator[_Answer]:
+    for batch in batches:
+        verdicts = recogniser.explain(batch.samples, k, progress=bar.stage("Classifying"))
+        yield from (_Answer(batch, number, verdict) for number, verdict in enumerate(verdicts))
+
+
+def _to_json(answer: _Answer) -> dict[str, object]:
+    return {
+        "path": answer.batch.name(answer.number),
+        "digit": answer.verdict.label,
+        "share": answer.verdict.share,
+        "neighbours": [
+            {"index": row, "label": label, "distance": distance}
+            for row, label, distance in answer.verdict.neighbours
+        ],
+    }

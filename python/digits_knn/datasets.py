@@ -1,0 +1,57 @@
+"""Files as numpy arrays."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digits_knn.arrays import to_array
+from digits_knn.files.loading import load, load_idx_folder
+from digits_knn.samples import Samples
+
+
+def load_mnist(
+    folder: str | os.PathLike[str] | None = None,
+) -> tuple[NDArray[np.uint8], NDArray[Any], NDArray[np.uint8], NDArray[Any]]:
+    """Load MNIST, or another data set in its format.
+
+    Parameters
+    ----------
+    folder : path, optional
+        Holds the four idx files, plain or gzipped. The default is the MNIST that comes with
+        this package.
+
+    Returns
+    -------
+    x_train, y_train, x_test, y_test : ndarray
+        Images are uint8, of shape (n, height, width). Labels are uint8 where they fit.
+    """
+    train, test = load_idx_folder(folder, "train"), load_idx_folder(folder, "test")
+    test.check_comparable(train)
+    return to_array(train.images), _labels(train), to_array(test.images), _labels(test)
+
+
+def load_images(path: str | os.PathLike[str]) -> tuple[NDArray[np.uint8], NDArray[Any] | None]:
+    """Load one set of images, in any format that the command reads.
+
+    Parameters
+    ----------
+    path : path
+        Course text, idx images, CSV or TSV (each plain or gzipped), ``.npz``, or a folder of
+        pictures with one subfolder for each label. Where it holds a training and a test set,
+        add ``:train`` or ``:test``, as in ``"mnist:test"``.
+
+    Returns
+    -------
+    images : ndarray of uint8, of shape (n, height, width) or (n, pixels)
+    labels : ndarray of integers or strings, or None if the file has none
+    """
+    samples = load(path)
+    return to_array(samples.images), None if samples.labels is None else _labels(samples)
+
+
+def _labels(samples: Samples) -> NDArray[Any]:
+    labels = np.array(list(samples.required_labels()))
+    fits = labels.dtype.kind == "i" and 0 <= labels.min() <= labels.max() <= 255
+    return labels.astype(np.uint8) if fits else labels

@@ -1,0 +1,83 @@
+"""From samples or answers to the contents of files, in the format that a name asks for."""
+
+import csv
+import gzip
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+from digits_knn import _core
+from digits_knn.files import idx
+from digits_knn.files.labels import to_cell
+from digits_knn.samples import Label, Samples
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+# Higher levels take several times as long for a few percent.
+_GZIP_LEVEL = 3
+
+Contents = dict[Path, bytes | bytearray]
+
+
+def format_of(path: Path) -> str:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".in", ".txt", *_DELIMITERS) or path.suffix.lower() == ".npz":
+        return suffix
+    if idx.is_idx_name(path.name):
+        return "idx"
+    raise ValueError(
+        f"{path}: the name must end in .in, .csv, .tsv, .npz, .idx or -idx3-ubyte "
+        "(all but .npz may add .gz)"
+    )
+
+
+def encode(samples: Samples, path: Path, threshold: int) -> Contents:
+    """The files that hold `samples` under the name `path`: two for idx, else one."""
+    images, kind = samples.images, format_of(path)
+    files: Contents
+    if kind == ".npz":
+        from digits_knn.files import npz
+
+        files = {path: npz.encode(samples)}
+    elif kind in _DELIMITERS:
+        cells = None if samples.labels is None else [to_cell(label) for label in samples.labels]
+        files = {path: _core.write_table(images, cells, _DELIMITERS[kind])}
+    elif kind == "idx":
+        files = {path: _core.write_idx_images(images)}
+        labels_path = path.with_name(idx.labels_name(path.name))
+        if samples.labels is not None:
+            labels = _numbers(samples, range(-(2**31), 2**31), "idx")
+            files[labels_path] = _core.write_idx_labels(labels)
+        elif labels_path.exists():
+            raise FileExistsError(f"{labels_path}: would pass for these unlabelled images' labels")
+    else:
+        digits = bytes(_numbers(samples, range(10), "course text"))
+        files = {path: _core.write_text(images, digits, threshold)}
+    return _packed(files)
+
+
+def encode_submission(answers: Iterable[tuple[Label, Label]], path: Path) -> Contents:
+    """Kaggle's table of each image's id and label."""
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerow(("ImageId", "Label"))
+    writer.writerows(map(to_cell, answer) for answer in answers)
+    return _packed({path: table.getvalue().encode(errors="backslashreplace")})
+
+
+def _packed(files: Contents) -> Contents:
+    return {
+        path: gzip.compress(data, _GZIP_LEVEL, mtime=0) if path.suffix.lower() == ".gz" else data
+        for path, data in files.items()
+    }
+
+
+def _numbers(samples: Samples, allowed: range, format_name: str) -> list[int]:
+    numbers = []
+    for label in samples.required_labels():
+        if not isinstance(label, int) or label not in allowed:
+            raise ValueError(
+                f"{samples.name}: {format_name} holds only labels from {allowed[0]} to "
+                f"{allowed[-1]}, not {label!r}"
+            )
+        numbers.append(label)
+    return numbers

@@ -1,0 +1,79 @@
+"""Images with their labels: what every reader gives and every command works on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import isqrt, prod
+from os.path import basename
+
+from digits_knn._core import Images
+
+DIGIT_SHAPE = (28, 28)
+
+Label = int | str
+OnProgress = Callable[[float], object]
+"""Is told what share of some work is done."""
+
+
+class Samples:
+    """`name` says in messages where the images came from."""
+
+    def __init__(self, name: str, images: Images, labels: Sequence[Label] | None) -> None:
+        if not len(images):
+            raise ValueError(f"{name}: there are no images")
+        if labels is not None and len(labels) != len(images):
+            raise ValueError(f"{name}: there are {len(images)} images but {len(labels)} labels")
+        self.name = name
+        self.images = images
+        self.labels = labels
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    @property
+    def pixel_count(self) -> int:
+        return prod(self.images.shape)
+
+    @property
+    def short_name(self) -> str:
+        """Without its folders, which a page that is passed on should not give away."""
+        return basename(self.name)
+
+    def drawable(self, number: int) -> tuple[bytes, int]:
+        """One image as a rectangle of pixels, and its width. Flat rows are folded to a square."""
+        shape = self.images.shape
+        width = shape[1] if len(shape) == 2 else isqrt(shape[0] - 1) + 1
+        return bytes(self.images.select([number]).pixels()) + bytes(-prod(shape) % width), width
+
+    def required_labels(self) -> Sequence[Label]:
+        if self.labels is None:
+            raise ValueError(
+                f"{self.name}: the images have no labels, so they can only be given to `predict`"
+            )
+        return self.labels
+
+    def select(self, numbers: Sequence[int]) -> Samples:
+        labels = None if self.labels is None else [self.labels[number] for number in numbers]
+        return Samples(self.name, self.images.select(numbers), labels)
+
+    def first(self, count: int) -> Samples:
+        """The first `count` samples; 0, or more than there are, means all."""
+        return self.select(range(count)) if 0 < count < len(self) else self
+
+    def first_per_label(self, count: int) -> Samples:
+        seen: Counter[Label] = Counter()
+        numbers = []
+        for number, label in enumerate(self.required_labels()):
+            seen[label] += 1
+            if seen[label] <= count:
+                numbers.append(number)
+        return self.select(numbers)
+
+    def check_comparable(self, training: Samples) -> None:
+        ours, theirs = self.images.shape, training.images.shape
+        if prod(ours) != prod(theirs) or (len(ours) == len(theirs) and ours != theirs):
+            raise ValueError(
+                f"{self.name}: the images are of size {'x'.join(map(str, ours))}, "
+                f"but those of {training.name} are of size {'x'.join(map(str, theirs))}"
+            )

@@ -1,0 +1,66 @@
+//! `digits_knn._core`: converts values, releases the GIL and maps errors. It holds no algorithms.
+
+mod files;
+mod images;
+mod model;
+mod run;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use digits_knn_core::{STRATEGIES, Settings, Strategy, picture};
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::files::{
+        read_file, read_idx_images, read_idx_labels, read_text, write_idx_images, write_idx_labels,
+        write_table, write_text,
+    };
+    #[pymodule_export]
+    use crate::images::Images;
+    #[pymodule_export]
+    use crate::model::{Answers, Model};
+    use crate::run;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const DEFAULT_THRESHOLD: u8 = Settings::DEFAULT.threshold;
+
+    #[pyfunction]
+    fn backend() -> PyResult<&'static str> {
+        Ok(run::backend()?.name())
+    }
+
+    #[pyfunction]
+    fn available_backends() -> Vec<&'static str> {
+        digits_knn_core::Backend::available().iter().map(|backend| backend.name()).collect()
+    }
+
+    #[pyfunction]
+    fn strategies() -> Vec<(&'static str, &'static str)> {
+        STRATEGIES.iter().map(|strategy| (strategy.name, strategy.summary)).collect()
+    }
+
+    #[pyfunction]
+    fn needs_picture(strategy: &str) -> PyResult<bool> {
+        Ok(Strategy::named(strategy).map_err(run::raise)?.features.needs_picture())
+    }
+
+    #[pyfunction]
+    fn can_take(strategy: &str, images: &Images, threshold: u8) -> PyResult<bool> {
+        let strategy = Strategy::named(strategy).map_err(run::raise)?;
+        Ok(strategy.can_take(&images.view(), threshold))
+    }
+
+    #[pyfunction]
+    fn check_size(count: usize, pixels: usize) -> PyResult<()> {
+        digits_knn_core::limits::check_size(count, pixels).map_err(run::raise)
+    }
+
+    #[pyfunction]
+    fn normalise_picture(py: Python, grey: &[u8], width: usize) -> Option<Vec<u8>> {
+        py.detach(|| picture::normalise(grey, width)).map(Vec::from)
+    }
+}

@@ -1,0 +1,52 @@
+//! Packing pixels into bits: pixel i is bit i % 64 of word i / 64, so a digit is 13 `u64` words.
+
+use bytemuck::{cast_slice_mut, pod_read_unaligned};
+
+use crate::error::Result;
+use crate::images::{Images, Pixels};
+use crate::job::Job;
+use crate::rows::Rows;
+use crate::simd::{Simd, dispatch};
+
+/// A pixel of `threshold` or more is ink. The threshold is at least 1.
+pub fn pack_bits(job: &Job, images: &Images, threshold: u8) -> Result<Rows> {
+    let pixels = images.shape().pixels();
+    let size = (images.len(), pixels.div_ceil(8));
+    match &images.pixels {
+        Pixels::Bits(bits) => Rows::build(job, size, size.1, |number, row| {
+            row.copy_from_slice(bits.bytes(number));
+        }),
+        Pixels::Bytes(bytes) => Rows::build_stretches(job, size, pixels, |numbers, rows| {
+            let images = bytes[numbers.start * pixels..].chunks_exact(pixels);
+            dispatch!(job.backend, |simd| for (image, row) in images.zip(rows) {
+                pack_image(simd, image, threshold, cast_slice_mut(row));
+            })
+        }),
+    }
+}
+
+#[inline(always)]
+fn pack_image<S: Simd>(simd: S, image: &[u8], threshold: u8, words: &mut [u64]) {
+    let (whole, rest) = image.as_chunks();
+    for (word, pixels) in words.iter_mut().zip(whole) {
+        *word = pack_word(simd, pixels, threshold).to_le();
+    }
+    if let Some(word) = words.get_mut(whole.len()) {
+        let bits = match image.last_chunk() {
+            Some(overlapping) => pack_word(simd, overlapping, threshold) >> (64 - rest.len()),
+            None => (rest.iter().rev()).fold(0, |bits, &x| bits << 1 | u64::from(x >= threshold)),
+        };
+        *word = bits.to_le();
+    }
+}
+
+#[inline(always)]
+fn pack_word<S: Simd>(simd: S, pixels: &[u8; 64], threshold: u8) -> u64 {
+    let thresholds = simd.splat(u32::from_ne_bytes([threshold; 4]));
+    let mut bits = 0;
+    for (number, vector) in pixels.chunks_exact(size_of::<S::Vector>()).enumerate() {
+        bits |=
+            simd.bytes_at_least(pod_read_unaligned(vector), thresholds) << (number * vector.len());
+    }
+    bits
+}

@@ -1,0 +1,61 @@
+//! The Chicago course's cheap features: fewer pixels, block means and the sum.
+
+use crate::images::Shape;
+
+#[inline(always)]
+pub fn downsample(image: &[u8], step: usize, row: &mut [u8]) {
+    #[inline(always)]
+    fn every(step: usize, image: &[u8], row: &mut [u8]) {
+        let groups = image.chunks_exact(step);
+        if let (Some(&pixel), Some(last)) = (groups.remainder().first(), row.last_mut()) {
+            *last = pixel;
+        }
+        for (feature, group) in row.iter_mut().zip(groups) {
+            *feature = group[0];
+        }
+    }
+    // The loop only vectorises where the step is a constant.
+    match step {
+        2 => every(2, image, row),
+        4 => every(4, image, row),
+        _ => every(step, image, row),
+    }
+}
+
+/// `side` is at most 16, so that a block's sum fits 16 bits.
+#[inline(always)]
+pub fn scale(image: &[u8], width: usize, side: usize, row: &mut [u8]) {
+    #[inline(always)]
+    fn means(side: usize, width: usize, image: &[u8], row: &mut [u8]) {
+        // Columns are summed in stretches that fit a vector, each a whole number of blocks.
+        const STRETCH: usize = 32;
+        let stretch = STRETCH / side * side;
+        let bands = image.chunks_exact(width * side);
+        for (band, features) in bands.zip(row.chunks_exact_mut(width / side)) {
+            for (number, features) in features.chunks_mut(stretch / side).enumerate() {
+                let mut columns = [0u16; STRETCH];
+                for line in 0..side {
+                    let pixels = &band[line * width + number * stretch..][..features.len() * side];
+                    for (column, &pixel) in columns.iter_mut().zip(pixels) {
+                        *column += u16::from(pixel);
+                    }
+                }
+                for (feature, block) in features.iter_mut().zip(columns.chunks_exact(side)) {
+                    *feature = (block.iter().sum::<u16>() / (side * side) as u16) as u8;
+                }
+            }
+        }
+    }
+    // Constant sizes unroll, which makes digits several times faster.
+    match (side, width) {
+        (2, Shape::SIDE) => means(2, Shape::SIDE, image, row),
+        (4, Shape::SIDE) => means(4, Shape::SIDE, image, row),
+        (7, Shape::SIDE) => means(7, Shape::SIDE, image, row),
+        _ => means(side, width, image, row),
+    }
+}
+
+#[inline(always)]
+pub fn sum(image: &[u8]) -> u32 {
+    image.iter().map(|&pixel| u32::from(pixel)).sum()
+}

@@ -1,0 +1,144 @@
+//! A named stream of bytes: unpacked if it is gzip, open to Ctrl-C, and with its start on view.
+
+use std::fs::File;
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, Result, refuse};
+use crate::job::Job;
+
+const HEAD_BYTES: u64 = 4096;
+/// Deflate cannot unpack to more than this many times its size.
+const MAX_DEFLATE_RATIO: u64 = 1032;
+
+pub struct Source<'a> {
+    pub name: String,
+    /// No more bytes than this can come, where that is known.
+    pub max_size: Option<u64>,
+    job: &'a Job<'a>,
+    stream: io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(job: &'a Job, path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|source| Error::Io { name: name.clone(), source })?;
+        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        Self::new(job, name, file, size)
+    }
+
+    /// `size` is `None` for a pipe or a terminal.
+    pub fn new(
+        job: &'a Job,
+        name: String,
+        reader: impl Read + 'a,
+        size: Option<u64>,
+    ) -> Result<Self> {
+        let may_block = size.is_none();
+        let source = Self::peeking(job, name, Watched { job, reader, may_block }, size)?;
+        if !source.head().starts_with(&[0x1F, 0x8B]) {
+            return Ok(source);
+        }
+        let max_size = size.map(|size| size.saturating_mul(MAX_DEFLATE_RATIO));
+        Self::peeking(job, source.name, MultiGzDecoder::new(source.stream), max_size)
+    }
+
+    fn peeking(
+        job: &'a Job,
+        name: String,
+        mut reader: impl Read + 'a,
+        max_size: Option<u64>,
+    ) -> Result<Self> {
+        let mut head = Vec::new();
+        let outcome = reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head);
+        // A terminal would wait for a second end of input.
+        let ended = (head.len() as u64) < HEAD_BYTES;
+        let rest: Box<dyn Read> = if ended { Box::new(io::empty()) } else { Box::new(reader) };
+        let source = Self { name, max_size, job, stream: Cursor::new(head).chain(rest) };
+        match outcome {
+            Ok(_) => Ok(source),
+            Err(error) => Err(source.explain(error)),
+        }
+    }
+
+    /// The same stream as UTF-8, if a byte-order mark says that it is UTF-16.
+    pub fn decoded(self) -> Result<Self> {
+        let decoder =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.stream);
+        Self::peeking(self.job, self.name, decoder, None)
+    }
+
+    /// The first bytes, however many have been read.
+    pub fn head(&self) -> &[u8] {
+        self.stream.get_ref().0.get_ref()
+    }
+
+    /// Names what people end up with in place of their data.
+    pub fn refuse_strays(self) -> Result<Self> {
+        let start = self.head().trim_ascii_start().to_ascii_lowercase();
+        let stray = match start.as_slice() {
+            _ if self.head().is_empty() => "is empty",
+            [b'<', ..] => "is an HTML page, not the data; download it again",
+            text if text.starts_with(b"version https://git-lfs") => {
+                "is a Git LFS pointer; run `git lfs pull`"
+            }
+            [b'p', b'k', 3, 4, ..] => {
+                "is a zip archive or a workbook; unpack it, or save it as CSV"
+            }
+            [0x89, b'p', b'n', b'g', ..] | [0xFF, 0xD8, 0xFF, ..] => {
+                "is a picture, not a set of images"
+            }
+            _ => return Ok(self),
+        };
+        refuse!("{}: the file {stray}", self.name)
+    }
+
+    /// Turns a failure to read this source into the error to report.
+    pub fn explain(&self, source: io::Error) -> Error {
+        let name = self.name.clone();
+        match (self.job.status(), source.kind()) {
+            (Err(cancelled), _) => cancelled,
+            (_, ErrorKind::UnexpectedEof) => {
+                Error::Invalid(format!("{name}: the file is cut short"))
+            }
+            (_, ErrorKind::InvalidInput | ErrorKind::InvalidData) => {
+                Error::Invalid(format!("{name}: the file is damaged: {source}"))
+            }
+            _ => Error::Io { name, source },
+        }
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        /// Little enough to unpack between two looks at Ctrl-C.
+        const MAX_READ: usize = 4 << 20;
+        self.job.check().map_err(io::Error::other)?;
+        let len = buffer.len().min(MAX_READ);
+        self.stream.read(&mut buffer[..len])
+    }
+}
+
+/// Looks for Ctrl-C before each read that may wait for ever, and after each interrupted one.
+struct Watched<'a, R> {
+    job: &'a Job<'a>,
+    reader: R,
+    may_block: bool,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if self.may_block {
+                self.job.watch().map_err(io::Error::other)?;
+            }
+            match self.reader.read(buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                outcome => return outcome,
+            }
+        }
+    }
+}

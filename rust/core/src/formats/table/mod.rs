@@ -1,0 +1,219 @@
+//! CSV and TSV tables with one image in each row.
+
+mod layout;
+
+use std::io::{self, Read};
+
+use csv::{ByteRecord, ReaderBuilder, Terminator};
+
+use super::{Source, quote};
+use crate::error::{Error, Result, refuse};
+use crate::images::{Images, Shape};
+use crate::job::Job;
+use crate::limits::check_size;
+use crate::memory;
+use layout::Layout;
+
+/// Room for the widest image with every pixel written out as a long float.
+const MAX_ROW_BYTES: u64 = 4 << 20;
+/// Titles, notes and the header come to no more rows than this.
+const MAX_PREAMBLE: usize = 100;
+
+pub struct Table {
+    pub images: Images<'static>,
+    pub labels: Option<Vec<String>>,
+}
+
+pub fn read(source: Source, pixels: Option<usize>) -> Result<Table> {
+    let name = source.name.clone();
+    let mut records = Records::new(source);
+    let mut record = ByteRecord::new();
+    let mut preamble = Vec::new();
+    loop {
+        if !records.next(&mut record)? || preamble.len() == MAX_PREAMBLE {
+            refuse!(
+                "{name}: found no images: expected idx, course text, or a table with a row of pixels for each image"
+            );
+        }
+        if layout::is_data(&record) {
+            break;
+        }
+        preamble.push(record.clone());
+    }
+    let at_row = |row: u64| {
+        let name = &name;
+        move |cause: Error| match cause {
+            Error::Invalid(cause) => Error::Invalid(format!("{name}, row {row}{cause}")),
+            other => other,
+        }
+    };
+    let layout = Layout::find(&preamble, &record, pixels).map_err(at_row(records.row))?;
+    let mut body = Body { layout, bytes: Vec::new(), labels: Vec::new(), count: 0 };
+    loop {
+        // Joining files repeats the header.
+        if body.layout.header.as_ref() != Some(&record) {
+            body.push(&record).map_err(at_row(records.row))?;
+        }
+        if !records.next(&mut record)? {
+            break;
+        }
+    }
+    if body.labels_seem_last() {
+        refuse!(
+            "{name}: the first column is all 0 but the last is not, so which holds the labels? Add a header that names it \"label\""
+        );
+    }
+    Ok(Table {
+        images: Images::new(Shape::of_row(body.layout.pixels.len()), body.bytes)?,
+        labels: body.layout.label.map(|_| body.labels),
+    })
+}
+
+/// The rows of a table that are not empty.
+struct Records<'a> {
+    reader: csv::Reader<io::Chain<io::Take<Source<'a>>, &'static [u8]>>,
+    /// The number of the latest row, as an editor counts them.
+    row: u64,
+}
+
+impl<'a> Records<'a> {
+    fn new(source: Source<'a>) -> Self {
+        let head = source.head();
+        let only_returns =
+            head.contains(&b'\r') && !head.contains(&b'\n') && !head.ends_with(b"\r");
+        let end: &[u8] = if only_returns { b"\r" } else { b"\n" };
+        let reader = ReaderBuilder::new()
+            .delimiter(layout::delimiter(head))
+            .terminator(Terminator::Any(end[0]))
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(1 << 16)
+            // With every row ended by one newline, the reader's count of lines can be trusted.
+            .from_reader(source.take(0).chain(end));
+        Self { reader, row: 0 }
+    }
+
+    fn next(&mut self, record: &mut ByteRecord) -> Result<bool> {
+        loop {
+            self.reader.get_mut().get_mut().0.set_limit(MAX_ROW_BYTES);
+            let outcome = self.reader.read_byte_record(record);
+            self.row = (self.reader.position().line() - 1).max(self.row + 1);
+            let (limited, _) = self.reader.get_ref().get_ref();
+            let source = limited.get_ref();
+            match outcome.map_err(csv::Error::into_kind) {
+                _ if limited.limit() == 0 => refuse!(
+                    "{}, row {}: the row is too long; is a quote left open?",
+                    source.name,
+                    self.row
+                ),
+                Ok(true) if layout::filled(record).next().is_none() => {}
+                Ok(found) => return Ok(found),
+                Err(csv::ErrorKind::Io(error)) => return Err(source.explain(error)),
+                Err(other) => refuse!("{}, row {}: {other:?}", source.name, self.row),
+            }
+        }
+    }
+}
+
+struct Body {
+    layout: Layout,
+    bytes: Vec<u8>,
+    labels: Vec<String>,
+    count: usize,
+}
+
+impl Body {
+    /// Errors continue a message that has named the row.
+    fn push(&mut self, record: &ByteRecord) -> Result<()> {
+        let (Layout { pixels, label, width, .. }, found) = (&self.layout, record.len());
+        if found < *width {
+            refuse!(", column {}: the row ends after {found} of {width} columns", found + 1);
+        }
+        if let Some(extra) = (*width..found).find(|&column| !record[column].trim_ascii().is_empty())
+        {
+            refuse!(", column {}: the row goes on past the table's {width} columns", extra + 1);
+        }
+        self.count += 1;
+        check_size(self.count, pixels.len())
+            .map_err(|cause| Error::Invalid(format!(": {cause}")))?;
+        memory::reserve(&mut self.bytes, pixels.len())?;
+        for &column in pixels {
+            match pixel(&record[column]) {
+                Some(pixel) => self.bytes.push(pixel),
+                None => refuse!(
+                    ", column {}: expected a whole number from 0 to 255, found {}",
+                    column + 1,
+                    describe(&record[column])
+                ),
+            }
+        }
+        if let Some(column) = *label {
+            match str::from_utf8(&record[column]).map(str::trim) {
+                Ok("") => refuse!(", column {}: expected a label, found an empty cell", column + 1),
+                Ok(label) => self.labels.push(label.into()),
+                Err(_) => refuse!(
+                    ", column {}: the label is not UTF-8; save the file as UTF-8",
+                    column + 1
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a label column that was only assumed to be first looks like a corner pixel.
+    fn labels_seem_last(&self) -> bool {
+        let mut lasts = self.bytes.chunks(self.layout.pixels.len()).filter_map(<[u8]>::last);
+        self.layout.label_is_assumed
+            && self.labels.iter().all(|label| pixel(label.as_bytes()) == Some(0))
+            && 2 * lasts.by_ref().filter(|&&last| last != 0).count() > self.count
+    }
+}
+
+#[inline(always)]
+fn pixel(cell: &[u8]) -> Option<u8> {
+    let digit = |byte: u8| u16::from(byte - b'0');
+    match *cell {
+        [a @ b'0'..=b'9'] | [a @ b'0'..=b'9', b'.', b'0'] => Some(a - b'0'),
+        [a @ b'0'..=b'9', b @ b'0'..=b'9'] => (digit(a) * 10 + digit(b)).try_into().ok(),
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9'] => {
+            (digit(a) * 100 + digit(b) * 10 + digit(c)).try_into().ok()
+        }
+        _ => layout::number(cell)
+            .filter(|x| x.fract() == 0.0 && (0.0..=255.0).contains(x))
+            .map(|x| x as u8),
+    }
+}
+
+fn describe(cell: &[u8]) -> String {
+    match cell.trim_ascii() {
+        [] => "an empty cell".into(),
+        text => quote(text),
+    }
+}
+
+/// Writes Kaggle's layout: a header, and the label, if there is one, before the pixels.
+pub fn write(
+    job: &Job,
+    images: &Images,
+    labels: Option<&[String]>,
+    delimiter: u8,
+) -> Result<Vec<u8>> {
+    let pixels = images.shape().pixels();
+    let label_bytes =
+        labels.iter().copied().flatten().map(|label| 2 * label.len() + 3).sum::<usize>();
+    let room = memory::with_capacity((images.len() + 3) * 4 * (pixels + 1) + label_bytes)?;
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(room);
+    let numerals: Vec<_> = (0..=255).map(|value: u8| value.to_string()).collect();
+    let (mut record, mut spare) = (ByteRecord::new(), Vec::new());
+    record.extend(labels.map(|_| "label"));
+    record.extend((0..pixels).map(|pixel| format!("pixel{pixel}")));
+    writer.write_byte_record(&record).expect("a Vec takes every write");
+    for number in 0..images.len() {
+        job.check()?;
+        record.clear();
+        record.extend(labels.map(|labels| &labels[number]));
+        record.extend(images.image(number, &mut spare).iter().map(|&x| &numerals[usize::from(x)]));
+        writer.write_byte_record(&record).expect("a Vec takes every write");
+    }
+    Ok(writer.into_inner().expect("a Vec takes every write"))
+}

@@ -1,0 +1,51 @@
+//! Allocation of the buffers that grow with the input: it fails with an error, not an abort.
+
+use bytemuck::Pod;
+
+use crate::error::{Error, Result};
+
+/// The system allocator hands out untouched zero pages only up to this alignment.
+const LAZY_ALIGNMENT: usize = 16;
+
+pub fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {
+    if align_of::<T>() > LAZY_ALIGNMENT {
+        let mut buffer = with_capacity(len)?;
+        buffer.resize(len, T::zeroed());
+        return Ok(buffer);
+    }
+    let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+    prefer_huge_pages(&mut buffer);
+    Ok(buffer)
+}
+
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut buffer = Vec::new();
+    reserve(&mut buffer, capacity)?;
+    prefer_huge_pages(buffer.spare_capacity_mut());
+    Ok(buffer)
+}
+
+pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
+    let needed = buffer.len().saturating_add(more);
+    buffer.try_reserve(more).map_err(|_| out_of_memory::<T>(needed))
+}
+
+fn out_of_memory<T>(len: usize) -> Error {
+    Error::OutOfMemory(len.saturating_mul(size_of::<T>()))
+}
+
+/// Faulting MNIST in through 4 kB pages costs more than indexing it.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(buffer: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = buffer.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let len = size_of_val(buffer).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies inside `buffer`, and this advice never changes its contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_buffer: &mut [T]) {}

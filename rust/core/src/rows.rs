@@ -1,0 +1,98 @@
+//! A table of equally long rows of features, each padded with zeros to whole `u64` words.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::error::Result;
+use crate::job::{Job, ranges};
+use crate::memory;
+use crate::simd::dispatch;
+
+/// Bytes read by one task that makes rows: enough to be worth a thread.
+const TASK_BYTES: usize = 1 << 19;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rows {
+    data: Vec<u64>,
+    /// Bytes in use in each row.
+    width: usize,
+}
+
+impl Rows {
+    /// `data` holds the padded rows, one after another.
+    pub fn from_padded(data: Vec<u64>, width: usize) -> Self {
+        Self { data, width }
+    }
+
+    /// Makes `len` rows, each from about `effort` bytes of input. `fill` gets the numbers of a
+    /// stretch of rows, and those rows to write.
+    pub fn build_stretches(
+        job: &Job,
+        (len, width): (usize, usize),
+        effort: usize,
+        fill: impl Fn(Range<usize>, std::slice::ChunksExactMut<u8>) + Sync,
+    ) -> Result<Self> {
+        let stride = width.div_ceil(8);
+        let mut data = memory::zeroed(len * stride)?;
+        let stretch = (TASK_BYTES / effort).max(8);
+        let tasks = ranges(len, stretch).zip(data.chunks_mut(stretch * stride));
+        job.map(tasks, |(numbers, rows)| {
+            fill(numbers, cast_slice_mut(rows).chunks_exact_mut(stride * 8));
+            Ok(())
+        })?;
+        Ok(Self { data, width })
+    }
+
+    /// The same, a row at a time. An inlined `fill` is vectorised for the job's back end.
+    pub fn build(
+        job: &Job,
+        (len, width): (usize, usize),
+        effort: usize,
+        fill: impl Fn(usize, &mut [u8]) + Sync,
+    ) -> Result<Self> {
+        Self::build_stretches(job, (len, width), effort, |numbers, rows| {
+            dispatch!(job.backend, |_| for (number, row) in numbers.zip(rows) {
+                fill(number, &mut row[..width]);
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.width.div_ceil(8)
+    }
+
+    pub fn len(&self) -> usize {
+        self.data.len() / self.stride()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The kernels work on 32-bit words, and skip a last one that is all padding.
+    #[inline(always)]
+    pub fn word_count(&self) -> usize {
+        self.width.div_ceil(4)
+    }
+
+    #[inline(always)]
+    pub fn words(&self, row: usize) -> &[u32] {
+        &cast_slice(&self.data)[2 * self.stride() * row..][..self.word_count()]
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self, row: usize) -> &[u8] {
+        &cast_slice(self.words(row))[..self.width]
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let data = self.data[rows.start * self.stride()..rows.end * self.stride()].to_vec();
+        Self::from_padded(data, self.width)
+    }
+
+    pub fn is_all_zero(&self) -> bool {
+        self.data.iter().all(|&word| word == 0)
+    }
+}

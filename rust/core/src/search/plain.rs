@@ -1,0 +1,84 @@
+//! The scan that needs no index: every query against every training row.
+//!
+//! Here the queries lie in the lanes, so the training rows are read as they are stored.
+
+use std::ops::Range;
+
+use super::blocks::Blocks;
+use super::metric::Metric;
+use super::tile;
+use super::top_k::{Key, TopK, key};
+use super::{Search, Training};
+use crate::error::Result;
+use crate::job::ranges;
+use crate::simd::{LANES, Lanes, Simd, dispatch};
+
+/// Training words that stay in the second-level cache while a group of queries passes over them.
+const STRIP_WORDS: usize = 1 << 15;
+const MAX_GROUP_BLOCKS: usize = 8;
+/// Pairs of words that take about as long to compare as a thread takes to start.
+const THREAD_WORTH: usize = 1 << 22;
+
+/// The nearest rows to each of the queries with these numbers.
+pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Vec<Key>>> {
+    let Search { job, training, .. } = search;
+    let block_work = LANES * training.rows.len() * training.rows.word_count();
+    let least = THREAD_WORTH.div_ceil(block_work).min(MAX_GROUP_BLOCKS);
+    let group_blocks = job.task_size(numbers.len().div_ceil(LANES), least, MAX_GROUP_BLOCKS);
+    let groups =
+        job.map(numbers.chunks(group_blocks * LANES), |group| scan_group::<M>(search, group))?;
+    Ok(groups.into_iter().flatten().collect())
+}
+
+fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Vec<Key>>> {
+    let &Search { job, training, queries, k } = search;
+    let blocks = Blocks::new::<M>(job.backend, group.len(), |i| queries.words(group[i]))?;
+    let mut nearest: Vec<_> = group.iter().map(|_| TopK::new(k)).collect();
+    let mut terms = Vec::new();
+    let strip_rows = (STRIP_WORDS / blocks.words).next_multiple_of(8);
+    for strip in ranges(training.rows.len(), strip_rows) {
+        job.check()?;
+        dispatch!(job.backend, |simd| {
+            terms.clear();
+            for row in strip.clone() {
+                terms.push(M::terms(training.rows.words(row)).0);
+            }
+            for (block, nearest) in nearest.chunks_mut(LANES).enumerate() {
+                scan_strip::<M, _>(simd, training, (&strip, &terms), blocks.block(block), nearest);
+            }
+        });
+    }
+    job.advance(group.len());
+    Ok(nearest.into_iter().map(TopK::into_sorted).collect())
+}
+
+#[inline(always)]
+fn scan_strip<M: Metric, S: Simd>(
+    simd: S,
+    Training { rows, ranks }: &Training,
+    (strip, terms): (&Range<usize>, &[u32]),
+    block: &[Lanes],
+    nearest: &mut [TopK],
+) {
+    let mut limits = Lanes([0; LANES]);
+    for (limit, top) in limits.0.iter_mut().zip(&*nearest) {
+        *limit = top.threshold();
+    }
+    tile::sweep::<M, S, 8>(
+        simd,
+        (strip.len(), rows.word_count()),
+        #[inline(always)]
+        |place| (block, rows.words(strip.start + place)),
+        #[inline(always)]
+        |place, sums| {
+            let distances = tile::distances::<M, S>(simd, sums, block, terms[place]);
+            for lane in tile::within(simd, distances, &limits) {
+                if let Some(top) = nearest.get_mut(lane) {
+                    let distance = tile::to_words::<S>(distances)[lane];
+                    top.offer(key(distance, ranks[strip.start + place]));
+                    limits.0[lane] = top.threshold();
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,73 @@
+//! Collecting a query's nearest rows, apart from computing their distances.
+
+/// A distance above a rank, so that plain integer order is the order of neighbours.
+pub type Key = u64;
+
+#[inline(always)]
+pub fn key(distance: u32, rank: u32) -> Key {
+    Key::from(distance) << 32 | Key::from(rank)
+}
+
+#[inline(always)]
+pub fn split(key: Key) -> (u32, u32) {
+    ((key >> 32) as u32, key as u32)
+}
+
+/// Inserting moves up to k keys, so past this k they are gathered and thinned in bulk.
+const MAX_INSERTED: usize = 128;
+
+pub struct TopK {
+    k: usize,
+    /// A sorted array of k keys, or for a large k up to twice as many in any order.
+    keys: Vec<Key>,
+    /// No key from here up can be among the first k.
+    cutoff: Key,
+}
+
+impl TopK {
+    pub fn new(k: usize) -> Self {
+        let keys = match k {
+            ..=MAX_INSERTED => vec![Key::MAX; k],
+            _ => Vec::new(),
+        };
+        let cutoff = Key::MAX;
+        Self { k, keys, cutoff }
+    }
+
+    /// Rows further away than this are of no use. A row exactly this far may win on its rank.
+    #[inline(always)]
+    pub fn threshold(&self) -> u32 {
+        split(self.cutoff).0
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, key: Key) {
+        if key >= self.cutoff {
+            return;
+        }
+        if self.k <= MAX_INSERTED {
+            // Insertion without a branch to mispredict: each place takes the middle one of its
+            // own key, the key before it and the new key.
+            let mut before = 0;
+            for place in &mut self.keys {
+                let own = *place;
+                *place = own.min(key).max(before);
+                before = own;
+            }
+            self.cutoff = self.keys[self.k - 1];
+        } else {
+            self.keys.push(key);
+            if self.keys.len() == 2 * self.k {
+                self.cutoff = *self.keys.select_nth_unstable(self.k - 1).1;
+                self.keys.truncate(self.k);
+            }
+        }
+    }
+
+    /// The first k keys, in order. At least k must have been offered.
+    pub fn into_sorted(mut self) -> Vec<Key> {
+        self.keys.sort_unstable();
+        self.keys.truncate(self.k);
+        self.keys
+    }
+}

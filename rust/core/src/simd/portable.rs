@@ -1,0 +1,74 @@
+//! Plain Rust for any CPU, shaped so that the compiler can use whatever vectors it has.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::Simd;
+
+type Words = [u32; 4];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Portable;
+
+impl Simd for Portable {
+    type Vector = Words;
+    type Vectors = [Words; 8];
+
+    #[inline(always)]
+    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> Words {
+        [word; 4]
+    }
+
+    #[inline(always)]
+    fn add(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane].wrapping_add(b[lane]))
+    }
+
+    #[inline(always)]
+    fn sub(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane].wrapping_sub(b[lane]))
+    }
+
+    #[inline(always)]
+    fn min(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane].min(b[lane]))
+    }
+
+    #[inline(always)]
+    fn pile_differences(self, pile: Words, a: Words, b: Words) -> Words {
+        from_fn(|lane| pile[lane] + (a[lane] ^ b[lane]).count_ones())
+    }
+
+    #[inline(always)]
+    fn total_counts(self, pile: Words) -> Words {
+        pile
+    }
+
+    #[inline(always)]
+    fn dot(self, sum: Words, unsigned: Words, signed: Words) -> Words {
+        // An unsigned byte times a signed byte always fits 16 bits.
+        let (unsigned, signed): ([u16; 8], [i16; 8]) = (cast(unsigned), cast(signed));
+        let even: [i16; 8] = from_fn(|i| (unsigned[i] & 0xFF) as i16 * (signed[i] << 8 >> 8));
+        let odd: [i16; 8] = from_fn(|i| (unsigned[i] >> 8) as i16 * (signed[i] >> 8));
+        let (even, odd): ([i32; 4], [i32; 4]) = (cast(even), cast(odd));
+        let halves = |pair: i32| (pair << 16 >> 16) + (pair >> 16);
+        from_fn(|lane| sum[lane].wrapping_add_signed(halves(even[lane]) + halves(odd[lane])))
+    }
+
+    #[inline(always)]
+    fn at_most(self, a: Words, b: Words) -> u32 {
+        (0..4).fold(0, |bits, lane| bits | u32::from(a[lane] <= b[lane]) << lane)
+    }
+
+    #[inline(always)]
+    fn bytes_at_least(self, a: Words, b: Words) -> u64 {
+        let (a, b): ([u8; 16], [u8; 16]) = (cast(a), cast(b));
+        (0..16).fold(0, |bits, byte| bits | u64::from(a[byte] >= b[byte]) << byte)
+    }
+}
