@@ -4,6 +4,7 @@
 //! the calling thread alone, because that is the only one on which Python sees Ctrl-C.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread::{self, ThreadId};
@@ -54,12 +55,21 @@ impl<'a> Job<'a> {
         *(self.threads).get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get))
     }
 
-    /// A task size from `least` to `most` that gives every thread several tasks of `total` items.
-    pub(crate) fn task_size(&self, total: usize, least: usize, most: usize) -> usize {
-        if total <= least {
-            return least;
+    /// Cuts `0..total` into tasks that shrink from `most` to `least`, in multiples of `least`:
+    /// large ones are efficient, and small last ones let the threads finish together.
+    pub(crate) fn tapering(&self, total: usize, least: usize, most: usize) -> Vec<Range<usize>> {
+        let (mut tasks, mut start) = (Vec::new(), 0);
+        while start < total {
+            let left = total - start;
+            let size = match left <= least {
+                true => left,
+                false if self.threads() == 1 => left.min(most / least * least),
+                false => (left / (2 * self.threads())).clamp(least, most) / least * least,
+            };
+            tasks.push(start..start + size);
+            start += size;
         }
-        total.div_ceil(4 * self.threads()).clamp(least, most)
+        tasks
     }
 
     /// Announces work that [`Job::advance`] will report.
@@ -139,9 +149,7 @@ impl<'a> Job<'a> {
 }
 
 /// Cuts `0..total` into consecutive ranges of at most `size`.
-pub(crate) fn ranges(
-    total: usize,
-    size: usize,
-) -> impl ExactSizeIterator<Item = std::ops::Range<usize>> {
+#[inline(always)]
+pub(crate) fn ranges(total: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
     (0..total).step_by(size).map(move |start| start..total.min(start + size))
 }

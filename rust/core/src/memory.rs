@@ -1,21 +1,47 @@
 //! Allocation of the buffers that grow with the input: it fails with an error, not an abort.
 
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Range};
+
 use bytemuck::Pod;
 
 use crate::error::{Error, Result};
 
-/// The system allocator hands out untouched zero pages only up to this alignment.
-const LAZY_ALIGNMENT: usize = 16;
-
+/// Large buffers come as untouched pages, which the threads that fill them fault in together.
 pub fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {
-    if align_of::<T>() > LAZY_ALIGNMENT {
-        let mut buffer = with_capacity(len)?;
-        buffer.resize(len, T::zeroed());
-        return Ok(buffer);
-    }
     let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
     prefer_huge_pages(&mut buffer);
     Ok(buffer)
+}
+
+/// Zeroed values of a highly aligned type. A `Vec` of them would be cleared by one thread.
+pub struct Aligned<T> {
+    bytes: Vec<u8>,
+    used: Range<usize>,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Aligned<T> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes: Vec<u8> = zeroed(len * size_of::<T>() + align_of::<T>())?;
+        let start = bytes.as_ptr().addr().wrapping_neg() % align_of::<T>();
+        Ok(Self { bytes, used: start..start + len * size_of::<T>(), values: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.bytes[self.used.clone()])
+    }
+}
+
+impl<T: Pod> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.bytes[self.used.clone()])
+    }
 }
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {

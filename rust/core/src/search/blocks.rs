@@ -4,13 +4,13 @@ use super::metric::Metric;
 use super::tile;
 use crate::error::Result;
 use crate::job::{Job, ranges};
-use crate::memory;
+use crate::memory::Aligned;
 use crate::simd::{Backend, LANES, Lanes, dispatch};
 
-const BLOCKS_PER_TASK: usize = 128;
+const BLOCKS_PER_TASK: usize = 32;
 
 pub struct Blocks {
-    lanes: Vec<Lanes>,
+    lanes: Aligned<Lanes>,
     /// Words in each row.
     pub words: usize,
     /// The words, and after them the rows' terms if the metric has any.
@@ -20,11 +20,11 @@ pub struct Blocks {
 impl Blocks {
     fn zeroed<M: Metric>(count: usize, words: usize) -> Result<Self> {
         let stride = words + usize::from(M::HAS_TERMS);
-        let lanes = memory::zeroed(count.div_ceil(LANES) * stride)?;
+        let lanes = Aligned::zeroed(count.div_ceil(LANES) * stride)?;
         Ok(Self { lanes, words, stride })
     }
 
-    /// Packs `count` rows on this thread. Lanes past the last row hold no meaning.
+    /// Packs `count` rows on this thread. The last one fills any spare lanes.
     pub fn new<'a, M: Metric>(
         backend: Backend,
         count: usize,
@@ -35,20 +35,30 @@ impl Blocks {
         Ok(blocks)
     }
 
-    /// Packs `count` rows on the job's threads.
-    pub fn in_parallel<'a, M: Metric>(
+    /// Packs several tables of `count` rows, of these lengths, on the job's threads.
+    /// `row(table, number)` is asked for the same numbers in each table in turn, while they are
+    /// in cache.
+    pub fn side_by_side<'a, M: Metric>(
         job: &Job,
         count: usize,
-        row: impl Fn(usize) -> &'a [u32] + Sync,
-    ) -> Result<Self> {
-        let mut blocks = Self::zeroed::<M>(count, row(0).len())?;
-        let stretches = blocks.lanes.chunks_mut(BLOCKS_PER_TASK * blocks.stride);
-        let tasks = ranges(count, BLOCKS_PER_TASK * LANES).zip(stretches);
-        job.map(tasks, |(numbers, lanes)| {
-            pack::<M>(job.backend, lanes, numbers, &row);
+        lengths: &[usize],
+        row: impl Fn(usize, usize) -> &'a [u32] + Sync,
+    ) -> Result<Vec<Self>> {
+        let tables = lengths.iter().map(|&words| Self::zeroed::<M>(count, words));
+        let mut tables = tables.collect::<Result<Vec<_>>>()?;
+        let mut stretches: Vec<_> = (tables.iter_mut())
+            .map(|table| table.lanes.chunks_mut(BLOCKS_PER_TASK * table.stride))
+            .collect();
+        let tasks = ranges(count, BLOCKS_PER_TASK * LANES).map(|numbers| {
+            (numbers, Vec::from_iter(stretches.iter_mut().flat_map(Iterator::next)))
+        });
+        job.map(tasks, |(numbers, stretches)| {
+            for (table, lanes) in stretches.into_iter().enumerate() {
+                pack::<M>(job.backend, lanes, numbers.clone(), &|number| row(table, number));
+            }
             Ok(())
         })?;
-        Ok(blocks)
+        Ok(tables)
     }
 
     pub fn len(&self) -> usize {
@@ -58,6 +68,16 @@ impl Blocks {
     #[inline(always)]
     pub fn block(&self, number: usize) -> &[Lanes] {
         &self.lanes[number * self.stride..][..self.stride]
+    }
+
+    /// Blocks from `first` on. The compiler can see their length, and drops its checks.
+    #[inline(always)]
+    pub fn several<const N: usize>(&self, first: usize, stride: usize) -> [&[Lanes]; N] {
+        let mut blocks = [&self.lanes[..0]; N];
+        for (number, block) in blocks.iter_mut().enumerate() {
+            *block = &self.block(first + number)[..stride];
+        }
+        blocks
     }
 
     /// Hands `sink` the distances from each of `count` rows to the rows of one block.
@@ -76,7 +96,7 @@ impl Blocks {
             |number| (block, row(number)),
             #[inline(always)]
             |number, sums| {
-                let distances = tile::distances::<M, _>(simd, sums, block, M::terms(row(number)).0);
+                let distances = tile::distances::<M, _>(simd, sums, block, M::term(row(number)));
                 sink(number, bytemuck::cast(distances));
             },
         ))
@@ -90,14 +110,20 @@ fn pack<'a, M: Metric>(
     row: &impl Fn(usize) -> &'a [u32],
 ) {
     let stride = lanes.len() / numbers.len().div_ceil(LANES);
-    dispatch!(backend, |_| for (place, number) in numbers.enumerate() {
-        let (block, lane) = (&mut lanes[place / LANES * stride..][..stride], place % LANES);
-        let row = row(number);
-        for (lanes, word) in block.iter_mut().zip(row) {
-            lanes.0[lane] = word ^ M::LANE_FLIP;
+    let blocks = lanes.chunks_exact_mut(stride).zip(numbers.clone().step_by(LANES));
+    for (block, first) in blocks {
+        // Finding all the rows first lets their cache misses overlap.
+        let rows: [_; LANES] = std::array::from_fn(|lane| row((first + lane).min(numbers.end - 1)));
+        // Left to the baseline instructions: vector scatters are slower than plain stores.
+        for (lane, row) in rows.iter().enumerate() {
+            for (lanes, word) in block.iter_mut().zip(*row) {
+                lanes.0[lane] = word ^ M::LANE_FLIP;
+            }
         }
         if M::HAS_TERMS {
-            block[stride - 1].0[lane] = M::terms(row).1;
+            dispatch!(backend, |simd| {
+                block[stride - 1] = tile::lane_terms::<M, _>(simd, &block[..stride - 1]);
+            });
         }
-    })
+    }
 }

@@ -1,43 +1,49 @@
 //! What the scans need to know about a distance.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, pod_read_unaligned};
 
-use crate::simd::{MAX_PILED_COUNTS, Simd};
+use crate::simd::Simd;
 
 /// A distance computed as a sum over words, one row of each pair lying in a vector lane.
 pub trait Metric: Send + Sync + 'static {
-    /// Words that may be accumulated before the pile must be settled.
-    const RUN: usize;
+    /// Whether it accumulates bit counts, whose piles must be settled before they overflow.
+    const COUNTS_BITS: bool;
     /// Is XORed into each word that is put in a lane.
     const LANE_FLIP: u32;
     /// Whether the distance has a term for each row alone.
     const HAS_TERMS: bool;
 
-    /// The row's term where it is outside a lane, and where it is inside one.
-    fn terms(row: &[u32]) -> (u32, u32);
+    /// The term of a row outside a lane.
+    fn term(row: &[u32]) -> u32;
+    /// What one word adds to the terms of rows in lanes.
+    fn lane_term<S: Simd>(simd: S, lanes: S::Vector) -> S::Vector;
     fn accumulate<S: Simd>(
         simd: S,
         pile: S::Vector,
         word: S::Vector,
         lanes: S::Vector,
     ) -> S::Vector;
-    fn settle<S: Simd>(simd: S, pile: S::Vector) -> S::Vector;
     fn finish<S: Simd>(simd: S, sum: S::Vector, terms: S::Vector) -> S::Vector;
     /// The distance of a single pair.
-    fn distance(a: &[u32], b: &[u32]) -> u32;
+    fn distance<S: Simd>(simd: S, a: &[u32], b: &[u32]) -> u32;
 }
 
 /// The number of differing bits.
 pub struct Hamming;
 
 impl Metric for Hamming {
-    const RUN: usize = MAX_PILED_COUNTS;
+    const COUNTS_BITS: bool = true;
     const LANE_FLIP: u32 = 0;
     const HAS_TERMS: bool = false;
 
     #[inline(always)]
-    fn terms(_row: &[u32]) -> (u32, u32) {
-        (0, 0)
+    fn term(_row: &[u32]) -> u32 {
+        0
+    }
+
+    #[inline(always)]
+    fn lane_term<S: Simd>(simd: S, _lanes: S::Vector) -> S::Vector {
+        simd.splat(0)
     }
 
     #[inline(always)]
@@ -51,17 +57,12 @@ impl Metric for Hamming {
     }
 
     #[inline(always)]
-    fn settle<S: Simd>(simd: S, pile: S::Vector) -> S::Vector {
-        simd.total_counts(pile)
-    }
-
-    #[inline(always)]
     fn finish<S: Simd>(_simd: S, sum: S::Vector, _terms: S::Vector) -> S::Vector {
         sum
     }
 
     #[inline(always)]
-    fn distance(a: &[u32], b: &[u32]) -> u32 {
+    fn distance<S: Simd>(_simd: S, a: &[u32], b: &[u32]) -> u32 {
         a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
     }
 }
@@ -74,19 +75,22 @@ impl Metric for Hamming {
 pub struct Euclidean;
 
 impl Metric for Euclidean {
-    const RUN: usize = usize::MAX;
+    const COUNTS_BITS: bool = false;
     const LANE_FLIP: u32 = 0x8080_8080;
     const HAS_TERMS: bool = true;
 
     #[inline(always)]
-    fn terms(row: &[u32]) -> (u32, u32) {
-        let (mut outside, mut inside) = (0u32, 0u32);
+    fn term(row: &[u32]) -> u32 {
+        let mut term = 0u32;
         for &byte in cast_slice::<u32, u8>(row) {
-            let byte = i32::from(byte);
-            outside = outside.wrapping_add_signed(byte * (byte - 256));
-            inside = inside.wrapping_add_signed(byte * byte);
+            term = term.wrapping_add_signed(i32::from(byte) * (i32::from(byte) - 256));
         }
-        (outside, inside)
+        term
+    }
+
+    #[inline(always)]
+    fn lane_term<S: Simd>(simd: S, lanes: S::Vector) -> S::Vector {
+        simd.squared_differences(simd.xor(lanes, simd.splat(Self::LANE_FLIP)), simd.splat(0))
     }
 
     #[inline(always)]
@@ -100,22 +104,25 @@ impl Metric for Euclidean {
     }
 
     #[inline(always)]
-    fn settle<S: Simd>(_simd: S, pile: S::Vector) -> S::Vector {
-        pile
-    }
-
-    #[inline(always)]
     fn finish<S: Simd>(simd: S, sum: S::Vector, terms: S::Vector) -> S::Vector {
         simd.sub(terms, simd.add(sum, sum))
     }
 
     #[inline(always)]
-    fn distance(a: &[u32], b: &[u32]) -> u32 {
-        let mut sum = 0u32;
-        for (&a, &b) in cast_slice::<u32, u8>(a).iter().zip(cast_slice::<u32, u8>(b)) {
-            let difference = i32::from(i16::from(a) - i16::from(b));
-            sum = sum.wrapping_add_signed(difference * difference);
+    fn distance<S: Simd>(simd: S, a: &[u32], b: &[u32]) -> u32 {
+        let size = size_of::<S::Vector>();
+        let a = cast_slice::<u32, u8>(a).chunks_exact(size);
+        let b = cast_slice::<u32, u8>(b).chunks_exact(size);
+        let mut distance = 0u32;
+        for (&a, &b) in a.remainder().iter().zip(b.remainder()) {
+            let difference = i32::from(a) - i32::from(b);
+            distance = distance.wrapping_add_signed(difference * difference);
         }
-        sum
+        let mut sums = simd.splat(0);
+        for (a, b) in a.zip(b) {
+            sums = simd
+                .add(sums, simd.squared_differences(pod_read_unaligned(a), pod_read_unaligned(b)));
+        }
+        cast_slice(&[sums]).iter().fold(distance, |all, &sum: &u32| all.wrapping_add(sum))
     }
 }

@@ -24,9 +24,8 @@ pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Vec<Key
     let Search { job, training, .. } = search;
     let block_work = LANES * training.rows.len() * training.rows.word_count();
     let least = THREAD_WORTH.div_ceil(block_work).min(MAX_GROUP_BLOCKS);
-    let group_blocks = job.task_size(numbers.len().div_ceil(LANES), least, MAX_GROUP_BLOCKS);
-    let groups =
-        job.map(numbers.chunks(group_blocks * LANES), |group| scan_group::<M>(search, group))?;
+    let tasks = job.tapering(numbers.len(), least * LANES, MAX_GROUP_BLOCKS * LANES);
+    let groups = job.map(tasks.into_iter(), |group| scan_group::<M>(search, &numbers[group]))?;
     Ok(groups.into_iter().flatten().collect())
 }
 
@@ -41,7 +40,7 @@ fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Vec<Key
         dispatch!(job.backend, |simd| {
             terms.clear();
             for row in strip.clone() {
-                terms.push(M::terms(training.rows.words(row)).0);
+                terms.push(M::term(training.rows.words(row)));
             }
             for (block, nearest) in nearest.chunks_mut(LANES).enumerate() {
                 scan_strip::<M, _>(simd, training, (&strip, &terms), blocks.block(block), nearest);

@@ -35,6 +35,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn prefetch(self, word: &u32) {
+        // SAFETY: every x86-64 CPU has this instruction, and it changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
+    }
+
+    #[inline(always)]
     fn splat(self, word: u32) -> __m256i {
         // SAFETY: `self` proves that the CPU has AVX2.
         unsafe { _mm256_set1_epi32(word as i32) }
@@ -50,6 +56,12 @@ impl Simd for Avx2 {
     fn sub(self, a: __m256i, b: __m256i) -> __m256i {
         // SAFETY: `self` proves that the CPU has AVX2.
         unsafe { _mm256_sub_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    fn xor(self, a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { _mm256_xor_si256(a, b) }
     }
 
     #[inline(always)]
@@ -92,6 +104,17 @@ impl Simd for Avx2 {
             let odd =
                 _mm256_madd_epi16(_mm256_srli_epi16::<8>(unsigned), _mm256_srai_epi16::<8>(signed));
             _mm256_add_epi32(sum, _mm256_add_epi32(even, odd))
+        }
+    }
+
+    #[inline(always)]
+    fn squared_differences(self, a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe {
+            let gaps = _mm256_sub_epi8(_mm256_max_epu8(a, b), _mm256_min_epu8(a, b));
+            let (even, odd) =
+                (_mm256_and_si256(gaps, _mm256_set1_epi16(0xFF)), _mm256_srli_epi16::<8>(gaps));
+            _mm256_add_epi32(_mm256_madd_epi16(even, even), _mm256_madd_epi16(odd, odd))
         }
     }
 

@@ -25,6 +25,7 @@ impl Avx512 {
 impl Simd for Avx512 {
     type Vector = __m512i;
     type Vectors = [__m512i; 2];
+    const MAX_PILED: usize = usize::MAX;
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -36,6 +37,12 @@ impl Simd for Avx512 {
         }
         // SAFETY: `self` exists only where `detect` found these features.
         unsafe { enabled(kernel) }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, word: &u32) {
+        // SAFETY: every x86-64 CPU has this instruction, and it changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
     }
 
     #[inline(always)]
@@ -54,6 +61,12 @@ impl Simd for Avx512 {
     fn sub(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512.
         unsafe { _mm512_sub_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    fn xor(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves that the CPU has AVX-512.
+        unsafe { _mm512_xor_si512(a, b) }
     }
 
     #[inline(always)]
@@ -77,6 +90,17 @@ impl Simd for Avx512 {
     fn dot(self, sum: __m512i, unsigned: __m512i, signed: __m512i) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512.
         unsafe { _mm512_dpbusd_epi32(sum, unsigned, signed) }
+    }
+
+    #[inline(always)]
+    fn squared_differences(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves that the CPU has AVX-512.
+        unsafe {
+            let gaps = _mm512_sub_epi8(_mm512_max_epu8(a, b), _mm512_min_epu8(a, b));
+            let (even, odd) =
+                (_mm512_and_si512(gaps, _mm512_set1_epi16(0xFF)), _mm512_srli_epi16::<8>(gaps));
+            _mm512_dpwssd_epi32(_mm512_madd_epi16(even, even), odd, odd)
+        }
     }
 
     #[inline(always)]

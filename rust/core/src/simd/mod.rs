@@ -18,8 +18,6 @@ mod portable;
 
 /// Rows compared side by side, one to each 32-bit lane of a few vectors.
 pub const LANES: usize = 32;
-/// Bit counts may pile up in bytes, which hold the counts of this many words.
-pub const MAX_PILED_COUNTS: usize = 31;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -32,12 +30,20 @@ pub trait Simd: Copy {
     type Vectors: Pod + AsRef<[Self::Vector]> + AsMut<[Self::Vector]>;
     const VECTORS: usize = size_of::<Lanes>() / size_of::<Self::Vector>();
 
+    /// The bit counts of this many words fit a pile, which by default counts in bytes.
+    const MAX_PILED: usize = 31;
+
     /// Runs `kernel` with this back end's instructions enabled.
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// A hint that this memory will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _word: &u32) {}
 
     fn splat(self, word: u32) -> Self::Vector;
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Adds the number of bits in which `a` and `b` differ to `pile`, in a form of the back
     /// end's choosing that [`Simd::total_counts`] reads.
@@ -46,6 +52,8 @@ pub trait Simd: Copy {
     fn total_counts(self, pile: Self::Vector) -> Self::Vector;
     /// Adds to each lane of `sum` the dot product of its four unsigned and four signed bytes.
     fn dot(self, sum: Self::Vector, unsigned: Self::Vector, signed: Self::Vector) -> Self::Vector;
+    /// For each lane, the sum of the squared differences of its four unsigned bytes.
+    fn squared_differences(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// One bit for each lane, set where `a <= b`.
     fn at_most(self, a: Self::Vector, b: Self::Vector) -> u32;
     /// One bit for each byte, set where `a >= b`.

@@ -52,6 +52,12 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn xor(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { veorq_u32(a, b) }
+    }
+
+    #[inline(always)]
     fn min(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
         // SAFETY: `self` proves that the CPU has NEON.
         unsafe { vminq_u32(a, b) }
@@ -81,6 +87,16 @@ impl Simd for Neon {
             let odd =
                 vmulq_s16(cast(vshrq_n_u16::<8>(cast(unsigned))), vshrq_n_s16::<8>(cast(signed)));
             cast(vpadalq_s16(vpadalq_s16(cast(sum), even), odd))
+        }
+    }
+
+    #[inline(always)]
+    fn squared_differences(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe {
+            let gaps = vabdq_u8(cast(a), cast(b));
+            let low = vmull_u8(vget_low_u8(gaps), vget_low_u8(gaps));
+            vpaddq_u32(vpaddlq_u16(low), vpaddlq_u16(vmull_high_u8(gaps, gaps)))
         }
     }
 

@@ -14,6 +14,7 @@ pub struct Portable;
 impl Simd for Portable {
     type Vector = Words;
     type Vectors = [Words; 8];
+    const MAX_PILED: usize = usize::MAX;
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -33,6 +34,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn sub(self, a: Words, b: Words) -> Words {
         from_fn(|lane| a[lane].wrapping_sub(b[lane]))
+    }
+
+    #[inline(always)]
+    fn xor(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane] ^ b[lane])
     }
 
     #[inline(always)]
@@ -59,6 +65,13 @@ impl Simd for Portable {
         let (even, odd): ([i32; 4], [i32; 4]) = (cast(even), cast(odd));
         let halves = |pair: i32| (pair << 16 >> 16) + (pair >> 16);
         from_fn(|lane| sum[lane].wrapping_add_signed(halves(even[lane]) + halves(odd[lane])))
+    }
+
+    #[inline(always)]
+    fn squared_differences(self, a: Words, b: Words) -> Words {
+        let (a, b): ([u8; 16], [u8; 16]) = (cast(a), cast(b));
+        let squares: [u16; 16] = from_fn(|byte| u16::from(a[byte].abs_diff(b[byte])).pow(2));
+        from_fn(|lane| squares[4 * lane..][..4].iter().map(|&square| u32::from(square)).sum())
     }
 
     #[inline(always)]

@@ -1,21 +1,22 @@
-//! The pruned scan: one group of similar queries against the levels of the index.
-//!
-//! The index is read in strips that fit the first-level cache. Within a strip, each level turns a
-//! list of (block, query) pairs into a shorter one, so no branch depends on a single distance.
+//! The pruned scan: one group of similar queries passes over the index, strip by strip.
 
 use std::ops::Range;
 
-use super::{Index, Level, Part, Sketched, Sketcher, Sketches};
+use super::level::{Hit, STRIP_ROWS, Stage};
+use super::{Index, Part, Sketched, Sketches};
 use crate::error::Result;
+use crate::search::Search;
 use crate::search::top_k::{Key, TopK, key};
-use crate::search::{Search, tile};
-use crate::simd::{LANES, Lanes, Simd, dispatch};
+use crate::simd::{Simd, dispatch};
 
-const STRIP_BLOCKS: usize = 8;
-const STRIP_ROWS: usize = STRIP_BLOCKS * LANES;
-const STRIPS_BETWEEN_CHECKS: usize = 16;
+const STRIPS_BETWEEN_CHECKS: usize = 8;
 /// Checking one row in full costs as much as this many rows of the plain scan.
 const CHECK_COST: usize = 12;
+/// Postponed checks are settled once there are this many, which bounds their memory.
+const MAX_POSTPONED: usize = 1 << 18;
+/// How many checks ahead a row is fetched from memory.
+const LOOKAHEAD: usize = 8;
+const CACHE_LINE_WORDS: usize = 16;
 
 /// `group` holds each query's home place and number, in order of home.
 pub fn scan<M: Sketched>(
@@ -26,30 +27,38 @@ pub fn scan<M: Sketched>(
 ) -> Result<Vec<Option<Vec<Key>>>> {
     let job = search.job;
     let mut cascade = dispatch!(job.backend, |_| Cascade::new(index, search, sketches, group));
-    let home_strip = |member: usize| group[member].0 / STRIP_ROWS;
-
-    // A query's home strip gives it a tight threshold before it meets the rest.
-    let mut start = 0;
-    for run in group.chunk_by(|a, b| a.0 / STRIP_ROWS == b.0 / STRIP_ROWS) {
-        job.check()?;
-        let members = start..start + run.len();
-        start = members.end;
-        cascade.scan_strip(home_strip(members.start), [members, 0..0]);
-    }
-
     let strips = search.training.rows.len().div_ceil(STRIP_ROWS);
-    let middle = home_strip(group.len() / 2);
-    let outward = (0..strips).flat_map(|step| [middle.checked_sub(step + 1), Some(middle + step)]);
-    for (done, strip) in outward.flatten().filter(|&strip| strip < strips).enumerate() {
-        if done % STRIPS_BETWEEN_CHECKS == 0 {
+    // The members whose home is in one of these strips.
+    let living_in = |strips: Range<usize>| {
+        let [start, end] = [strips.start, strips.end].map(|strip| strip * STRIP_ROWS);
+        group.partition_point(|member| member.0 < start)
+            ..group.partition_point(|member| member.0 < end)
+    };
+    let near = super::tune("NEAR", 2.0) as usize;
+    let around = |strip: usize| strip.saturating_sub(near)..strips.min(strip + near + 1);
+
+    // The strips around a query's home give it a tight threshold before it meets the rest.
+    for neighbours in group.chunk_by(|a, b| a.0 / STRIP_ROWS == b.0 / STRIP_ROWS) {
+        job.check()?;
+        let home = neighbours[0].0 / STRIP_ROWS;
+        let mut nearby = Vec::from_iter(around(home));
+        nearby.sort_by_key(|strip| strip.abs_diff(home));
+        for strip in nearby {
+            cascade.scan_strip(strip, [living_in(home..home + 1), 0..0]);
+        }
+    }
+    for strip in 0..strips {
+        if strip % STRIPS_BETWEEN_CHECKS == 0 {
             job.check()?;
         }
-        let before = group.partition_point(|member| member.0 / STRIP_ROWS < strip);
-        let after = group.partition_point(|member| member.0 / STRIP_ROWS <= strip);
+        let done = living_in(around(strip));
         cascade.allowance += STRIP_ROWS / CHECK_COST;
-        cascade.scan_strip(strip, [0..before, after..group.len()]);
+        cascade.scan_strip(strip, [0..done.start, done.end..group.len()]);
     }
-
+    cascade.settle();
+    for i in 0..16 {
+        super::STAT[i].fetch_add(cascade.stat[i], std::sync::atomic::Ordering::Relaxed);
+    } //STAT
     let answered = |query: Query| query.entry.map(|_| query.nearest.into_sorted());
     let nearest: Vec<_> = cascade.queries.into_iter().map(answered).collect();
     job.advance(nearest.iter().flatten().count());
@@ -59,41 +68,30 @@ pub fn scan<M: Sketched>(
 struct Query<'a> {
     row: &'a [u32],
     nearest: TopK,
+    /// The nearest by the last level's sketches, where those are not exact.
+    likeliest: TopK,
     /// The level at which it enters each strip; none once it is left to the plain scan.
     entry: Option<u8>,
-    /// How many rows it has checked in full.
+    /// Hits that it has checked in full, or has yet to.
     checks: usize,
-    /// Its threshold has changed since its limits were worked out.
+    /// Whether it is in the cascade's list of stale queries.
     stale: bool,
-}
-
-/// What the group's queries bring to one level, and the work that waits there.
-struct Stage {
-    /// Each query's part, one after another.
-    words: Vec<u32>,
-    terms: Vec<u32>,
-    limits: Vec<u32>,
-    entering: Vec<u32>,
-    /// Room for every (block, query) pair of a strip; the first `waiting` are in use.
-    pairs: Vec<(u32, u32)>,
-    waiting: usize,
-}
-
-/// A row that the last level could not rule out.
-struct Hit {
-    distance: u32,
-    query: u32,
-    place: u32,
 }
 
 struct Cascade<'a, M: Sketched> {
     index: &'a Index<M>,
     search: &'a Search<'a>,
     queries: Vec<Query<'a>>,
+    /// One for each level.
     stages: Vec<Stage>,
     hits: Vec<Hit>,
-    /// A query that checks more rows in full than this is better off in the plain scan.
+    /// Queries whose limits no longer follow from their threshold.
+    stale: Vec<u32>,
+    /// Unlikely hits. Most are ruled out by a later threshold, and never need a check.
+    postponed: Vec<Hit>,
+    /// A query with more checks than this is better off in the plain scan.
     allowance: usize,
+    stat: [usize; 16], //STAT
 }
 
 impl<'a, M: Sketched> Cascade<'a, M> {
@@ -105,25 +103,14 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         group: &[(usize, usize)],
     ) -> Self {
         let mut stages = Vec::new();
-        for level in &index.levels {
-            let (mut words, mut terms) = (Vec::new(), Vec::new());
-            for &(_, query) in group {
-                let part = sketches.part(&level.part, query);
-                words.extend_from_slice(part);
-                terms.push(M::terms(part).0);
-            }
-            stages.push(Stage {
-                words,
-                terms,
-                limits: vec![u32::MAX; group.len()],
-                entering: Vec::new(),
-                pairs: vec![(0, 0); group.len() * STRIP_BLOCKS + 1],
-                waiting: 0,
-            });
+        for (level, part) in index.levels.iter().zip(&index.parts) {
+            stages
+                .push(level.stage::<M>(group.iter().map(|&(_, query)| sketches.part(part, query))));
         }
         let query = |&(_, number): &(usize, usize)| Query {
             row: search.queries.words(number),
             nearest: TopK::new(search.k),
+            likeliest: TopK::new(search.k),
             entry: Some(stages.len() as u8 - 1),
             checks: 0,
             stale: false,
@@ -134,174 +121,160 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             queries: group.iter().map(query).collect(),
             stages,
             hits: Vec::new(),
-            allowance: STRIP_ROWS + search.training.rows.len() / (3 * CHECK_COST),
+            stale: Vec::new(),
+            postponed: Vec::new(),
+            allowance: STRIP_ROWS
+                + (search.training.rows.len() as f64 / super::tune("ALLOW", 12.0)) as usize,
+            stat: [0; 16], //STAT
         }
     }
 
     fn scan_strip(&mut self, strip: usize, members: [Range<usize>; 2]) {
-        for member in members.into_iter().flatten() {
-            if let Some(entry) = self.queries[member].entry {
-                self.stages[usize::from(entry)].entering.push(member as u32);
+        for members in members {
+            for (member, query) in (members.start as u32..).zip(&self.queries[members]) {
+                if let Some(entry) = query.entry {
+                    self.stages[usize::from(entry)].entering.push(member);
+                }
             }
         }
-        let levels = &self.index.levels;
-        let first = strip * STRIP_BLOCKS;
-        let blocks = first..levels[0].blocks.len().min(first + STRIP_BLOCKS);
         let backend = self.search.job.backend;
-        for (number, level) in levels.iter().enumerate() {
+        for (number, level) in self.index.levels.iter().enumerate() {
             let (stage, later) = self.stages[number..].split_first_mut().expect("one a level");
-            if stage.waiting == 0 && stage.entering.is_empty() {
-                continue;
-            }
+            self.stat[number * 2] += stage.entering.len() * 8;
+            self.stat[number * 2 + 1] += stage.waiting(); //STAT
             match level.next {
+                _ if stage.is_idle() => {}
                 Some(next) => dispatch!(backend, |simd| {
-                    thin::<M, _>(simd, level, stage, &blocks, &mut later[next - number - 1])
+                    level.thin::<M, _>(simd, strip, stage, &mut later[next - number - 1])
                 }),
                 None => dispatch!(backend, |simd| {
-                    find_hits::<M, _>(simd, level, stage, &blocks, &mut self.hits)
+                    level.find_hits::<M, _>(simd, strip, stage, &mut self.hits)
                 }),
             }
-            stage.entering.clear();
-            stage.waiting = 0;
         }
+        self.stat[14] += self.hits.len(); //STAT
         if !self.hits.is_empty() {
-            dispatch!(backend, |_| self.offer_hits());
+            dispatch!(backend, |simd| self.take_hits(simd));
+        }
+        if self.postponed.len() >= MAX_POSTPONED {
+            self.settle();
         }
     }
 
     #[inline(always)]
-    fn offer_hits(&mut self) {
-        let (index, training) = (self.index, self.search.training);
-        let last = index.levels.len() - 1;
-        let exact = matches!(index.levels[last].part, Part::Whole);
-        for hit in &self.hits {
-            let query = &mut self.queries[hit.query as usize];
-            let limit = &mut self.stages[last].limits[hit.query as usize];
-            let Some(&row) = index.clusters.order.get(hit.place as usize) else {
-                continue;
-            };
-            if hit.distance > *limit {
-                continue;
-            }
-            let mut distance = hit.distance;
-            if !exact {
-                distance = M::distance(query.row, training.rows.words(row as usize));
-                query.checks += 1;
-            }
-            query.stale = true;
-            if distance <= query.nearest.threshold() {
-                query.nearest.offer(key(distance, training.ranks[row as usize]));
-                *limit = index.limit(last, query.nearest.threshold());
-            }
-        }
-        for hit in self.hits.drain(..) {
-            let query = &mut self.queries[hit.query as usize];
-            if std::mem::take(&mut query.stale) {
-                let mut entry = last;
-                for (number, level) in index.levels[..last].iter().enumerate().rev() {
-                    let limit = index.limit(number, query.nearest.threshold());
-                    self.stages[number].limits[hit.query as usize] = limit;
-                    entry = if limit < level.useful_below { number } else { entry };
+    fn take_hits(&mut self, simd: impl Simd) {
+        let mut hits = std::mem::take(&mut self.hits);
+        hits.retain(|hit| (hit.place as usize) < self.index.clusters.order.len());
+        let exact = matches!(self.index.parts.last(), Some(Part::Whole));
+        if exact {
+            for &hit in &hits {
+                if hit.distance <= self.queries[hit.query as usize].nearest.threshold() {
+                    self.offer(hit, hit.distance);
                 }
-                query.entry = (query.checks <= self.allowance).then_some(entry as u8);
             }
+        } else {
+            for hit in &hits {
+                let query = &mut self.queries[hit.query as usize];
+                query.likeliest.offer(key(hit.distance, hit.place));
+                query.checks += 1;
+                if query.checks > self.allowance && query.entry.take().is_some() {
+                    self.stale.push(hit.query);
+                }
+            }
+            let likely = sift(&hits, |hit| self.is_likely(hit));
+            self.check_all(simd, &likely);
         }
+        self.refresh();
+        if !exact {
+            let unlikely = sift(&hits, |hit| !self.is_likely(hit) & self.is_within_limit(hit));
+            self.postponed.extend(unlikely);
+        }
+        hits.clear();
+        self.hits = hits;
     }
-}
 
-impl<M: Sketched> Index<M> {
     #[inline(always)]
-    fn limit(&self, level: usize, threshold: u32) -> u32 {
-        match &self.levels[level].part {
-            Part::Sketch(words) => self.sketcher.limit(words.len(), threshold),
-            Part::Whole => threshold,
+    fn is_likely(&self, hit: &Hit) -> bool {
+        hit.distance <= self.queries[hit.query as usize].likeliest.threshold()
+    }
+
+    #[inline(always)]
+    fn is_within_limit(&self, hit: &Hit) -> bool {
+        let last = self.stages.len() - 1;
+        hit.distance <= self.stages[last].limit(hit.query)
+    }
+
+    /// Checks the postponed hits that are still within their query's limit.
+    fn settle(&mut self) {
+        let postponed = std::mem::take(&mut self.postponed);
+        let hits = sift(&postponed, |hit| self.is_within_limit(hit));
+        dispatch!(self.search.job.backend, |simd| self.check_all(simd, &hits));
+    }
+
+    #[inline(always)]
+    fn check_all(&mut self, simd: impl Simd, hits: &[Hit]) {
+        let training = &self.search.training.rows;
+        let rows: Vec<_> = hits.iter().map(|hit| training.words(self.row_of(hit))).collect();
+        let mut upcoming = rows.iter();
+        for (number, (&hit, row)) in hits.iter().zip(&rows).enumerate() {
+            for row in upcoming.by_ref().take(if number == 0 { LOOKAHEAD } else { 1 }) {
+                row.as_chunks::<CACHE_LINE_WORDS>()
+                    .0
+                    .iter()
+                    .for_each(|line| simd.prefetch(&line[0]));
+                simd.prefetch(&row[row.len().saturating_sub(CACHE_LINE_WORDS)]);
+                simd.prefetch(&row[row.len() - 1]);
+            }
+            self.stat[15] += 1; //STAT
+            let query = &self.queries[hit.query as usize];
+            let distance = M::distance(simd, query.row, row);
+            if distance <= query.nearest.threshold() {
+                self.offer(hit, distance);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn row_of(&self, hit: &Hit) -> usize {
+        self.index.clusters.order[hit.place as usize] as usize
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, hit: Hit, distance: u32) {
+        let rank = self.search.training.ranks[self.row_of(&hit)];
+        let query = &mut self.queries[hit.query as usize];
+        query.nearest.offer(key(distance, rank));
+        if !std::mem::replace(&mut query.stale, true) {
+            self.stale.push(hit.query);
+        }
+    }
+
+    /// Works out the stale queries' limits and levels of entry.
+    #[inline(always)]
+    fn refresh(&mut self) {
+        for member in self.stale.drain(..) {
+            let query = &mut self.queries[member as usize];
+            let mut entry = self.stages.len() - 1;
+            for (number, level) in self.index.levels.iter().enumerate().rev() {
+                let limit = self.index.limit(number, query.nearest.threshold());
+                // A limit of 0 drops what a query that has given up had postponed.
+                self.stages[number].set_limit(member, query.entry.map_or(0, |_| limit));
+                entry = if limit < level.useful_below { number } else { entry };
+            }
+            query.entry = query.entry.and(Some(entry as u8));
+            query.stale = false;
         }
     }
 }
 
-/// Passes on to `next` the pairs in which some row is within the query's limit.
+/// The hits that are `wanted`, found without a branch to mispredict.
 #[inline(always)]
-fn thin<M: Sketched, S: Simd>(
-    simd: S,
-    level: &Level,
-    stage: &Stage,
-    blocks: &Range<usize>,
-    next: &mut Stage,
-) {
-    let (pairs, mut waiting) = (&mut next.pairs[..], next.waiting);
-    measure::<M, S>(
-        simd,
-        (level, stage, blocks),
-        #[inline(always)]
-        |pair, distances, limit| {
-            pairs[waiting] = pair;
-            waiting += usize::from(tile::any_within(simd, distances, limit));
-        },
-    );
-    next.waiting = waiting;
-}
-
-#[inline(always)]
-fn find_hits<M: Sketched, S: Simd>(
-    simd: S,
-    level: &Level,
-    stage: &Stage,
-    blocks: &Range<usize>,
-    hits: &mut Vec<Hit>,
-) {
-    measure::<M, S>(
-        simd,
-        (level, stage, blocks),
-        #[inline(always)]
-        |(block, query), distances, limit| {
-            for lane in tile::within(simd, distances, &Lanes([limit; LANES])) {
-                let distance = tile::to_words::<S>(distances)[lane];
-                let place = block * LANES as u32 + lane as u32;
-                hits.push(Hit { distance, query, place });
-            }
-        },
-    );
-}
-
-/// Hands `sink` the distances and the limit of each pair that enters or waits at a level.
-#[inline(always)]
-fn measure<M: Sketched, S: Simd>(
-    simd: S,
-    (level, stage, blocks): (&Level, &Stage, &Range<usize>),
-    mut sink: impl FnMut((u32, u32), S::Vectors, u32),
-) {
-    for block in blocks.clone() {
-        let entering = &stage.entering[..];
-        let pair = |i: usize| (block as u32, entering[i]);
-        measure_pairs::<M, S>(simd, (level, stage), (entering.len(), pair), &mut sink);
+fn sift(hits: &[Hit], wanted: impl Fn(&Hit) -> bool) -> Vec<Hit> {
+    let (mut kept, mut count) = (hits.to_vec(), 0);
+    for hit in hits {
+        kept[count] = *hit;
+        count += usize::from(wanted(hit));
     }
-    let waiting = &stage.pairs[..stage.waiting];
-    measure_pairs::<M, S>(simd, (level, stage), (waiting.len(), |i| waiting[i]), &mut sink);
-}
-
-#[inline(always)]
-fn measure_pairs<M: Sketched, S: Simd>(
-    simd: S,
-    (level, stage): (&Level, &Stage),
-    (count, pair): (usize, impl Fn(usize) -> (u32, u32)),
-    sink: &mut impl FnMut((u32, u32), S::Vectors, u32),
-) {
-    let (words, parts) = (level.blocks.words, &stage.words[..]);
-    let (terms, limits) = (&stage.terms[..], &stage.limits[..]);
-    tile::sweep::<M, S, 4>(
-        simd,
-        (count, words),
-        #[inline(always)]
-        |i| {
-            let (block, query) = pair(i);
-            (level.blocks.block(block as usize), &parts[query as usize * words..])
-        },
-        #[inline(always)]
-        |i, sums| {
-            let (block, query) = pair(i);
-            let (lanes, term) = (level.blocks.block(block as usize), terms[query as usize]);
-            let distances = tile::distances::<M, S>(simd, sums, lanes, term);
-            sink((block, query), distances, limits[query as usize]);
-        },
-    );
+    kept.truncate(count);
+    kept
 }

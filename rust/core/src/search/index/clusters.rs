@@ -109,8 +109,7 @@ fn choose_pivots<'a, M: Metric>(
         chain.swap(next, nearest.expect("the range is not empty"));
     }
     // Spare lanes repeat the last pivot, and lose their ties to it.
-    let pivot = |lane: usize| drawn[chain[lane.min(len - 1)]];
-    Ok((Blocks::new::<M>(job.backend, LANES, pivot)?, len))
+    Ok((Blocks::new::<M>(job.backend, len, |lane| drawn[chain[lane]])?, len))
 }
 
 fn nearest_pivots<'a, 'b: 'a, M: Metric>(

@@ -12,8 +12,8 @@ use crate::search::metric::Euclidean;
 use crate::search::tile;
 use crate::simd::{Backend, LANES, dispatch};
 
-const SAMPLE: usize = 1024;
-const ITERATIONS: usize = 1;
+const SAMPLE: usize = 2048;
+const ITERATIONS: usize = 2;
 const ROWS_PER_TASK: usize = 128;
 /// The byte that stands for zero in a direction.
 pub const ZERO: u8 = 128;
@@ -28,10 +28,10 @@ pub struct Directions {
 }
 
 impl Directions {
-    pub fn round(job: &Job, directions: &[&[f32]]) -> Result<Self> {
+    pub fn round(job: &Job, directions: &[Vec<f32>]) -> Result<Self> {
         // The bits of non-negative floats are in the same order, and integers vectorise.
         let peak = |values: &[f32]| values.iter().fold(0, |peak, x| x.abs().to_bits().max(peak));
-        let unit = |values: &&[f32]| f32::from_bits(peak(values)).max(1e-20) / 127.0;
+        let unit = |values: &Vec<f32>| f32::from_bits(peak(values)).max(1e-20) / 127.0;
         let units: Vec<_> = directions.iter().map(unit).collect();
         let width = directions[0].len();
         let rows = Rows::build(
@@ -41,7 +41,7 @@ impl Directions {
             #[inline(always)]
             |number, row| {
                 let per_unit = units[number].recip();
-                for (byte, value) in row.iter_mut().zip(directions[number]) {
+                for (byte, value) in row.iter_mut().zip(&directions[number]) {
                     *byte = nearest_byte(value * per_unit + f32::from(ZERO));
                 }
             },
@@ -72,6 +72,15 @@ impl Directions {
             ));
         }
         products.into_flattened()
+    }
+
+    /// The products of the one row that has these pixels.
+    pub fn multiply_one(&self, job: &Job, pixel: impl Fn(usize) -> u8 + Sync) -> Result<Vec<i32>> {
+        let width = self.rows.width();
+        let row = Rows::build(job, (1, width), width, |_, row| {
+            (0..).zip(row).for_each(|(number, byte)| *byte = pixel(number));
+        })?;
+        Ok(self.multiply(job.backend, &row, 0..1))
     }
 
     /// For each direction, its product with every row.
@@ -126,17 +135,14 @@ impl Components {
             (0..width).map(|pixel| moments(columns.bytes(pixel))).unzip();
         let centred = |row: &[u8]| row.iter().zip(&mean).map(|(&x, m)| f32::from(x) - m).collect();
         let mut directions: Vec<Vec<f32>> = (0..count).map(|i| centred(drawn[i % size])).collect();
-        let rounded = |vectors: &[Vec<f32>]| {
-            Directions::round(job, &Vec::from_iter(vectors.iter().map(Vec::as_slice)))
-        };
         let mut lengths = orthonormalise(job, &mut directions)?;
         for _ in 0..super::tune("ITER", ITERATIONS as f64) as usize {
-            let mut scores = rounded(&directions)?.apply(job, &sample)?;
+            let mut scores = Directions::round(job, &directions)?.apply(job, &sample)?;
             for score in &mut scores {
                 let centre = score.iter().sum::<f32>() / size as f32;
                 score.iter_mut().for_each(|value| *value -= centre);
             }
-            let scores = rounded(&scores)?;
+            let scores = Directions::round(job, &scores)?;
             directions = scores.apply(job, &columns)?;
             // Rounded scores no longer add up to zero, which lets some of the mean back in.
             for (number, direction) in directions.iter_mut().enumerate() {

@@ -44,8 +44,8 @@ impl Sketcher for Folds {
         folds.chain([Part::Whole]).collect()
     }
 
-    fn guide(&self) -> Part {
-        Part::Whole
+    fn guide(&self) -> usize {
+        self.lengths.len()
     }
 
     fn sketch(&self, job: &Job, rows: &Rows) -> Result<Rows> {
@@ -64,7 +64,7 @@ impl Sketcher for Folds {
     }
 
     #[inline(always)]
-    fn limit(&self, _words: usize, threshold: u32) -> u32 {
+    fn limit(&self, _sketch: usize, threshold: u32) -> u32 {
         threshold
     }
 }

@@ -10,19 +10,19 @@ mod cascade;
 mod clusters;
 mod components;
 mod fold;
+mod level;
 mod projection;
 
 use std::ops::Range;
 
-use super::blocks::Blocks;
 use super::metric::Metric;
 use super::top_k::Key;
 use super::{Search, Training};
 use crate::error::Result;
 use crate::job::Job;
 use crate::rows::Rows;
-use crate::simd::LANES;
 use clusters::Clusters;
+use level::Level;
 
 /// Makes the sketches for a metric. They are compared by that same metric.
 pub trait Sketcher: Sized + Send + Sync {
@@ -30,13 +30,12 @@ pub trait Sketcher: Sized + Send + Sync {
     fn fit(job: &Job, rows: &Rows) -> Result<Option<Self>>;
     /// What each level compares, shortest first.
     fn parts(&self) -> Vec<Part>;
-    /// The part by which rows are put in order.
-    fn guide(&self) -> Part;
+    /// The number of the part by which rows are put in order.
+    fn guide(&self) -> usize;
     /// All the sketches of each row, in one row.
     fn sketch(&self, job: &Job, rows: &Rows) -> Result<Rows>;
-    /// No two rows within `threshold` of each other have sketches of `words` words further apart
-    /// than this.
-    fn limit(&self, words: usize, threshold: u32) -> u32;
+    /// No two rows within `threshold` of each other are further apart than this by a sketch.
+    fn limit(&self, sketch: usize, threshold: u32) -> u32;
 }
 
 pub trait Sketched: Metric {
@@ -72,61 +71,65 @@ impl<'a> Sketches<'a> {
     }
 }
 
-struct Level {
-    part: Part,
-    blocks: Blocks,
-    /// The level that surviving blocks go on to; none for the last.
-    next: Option<usize>,
-    /// A query starts here only if its limit is below this: otherwise too many blocks survive.
-    useful_below: u32,
-}
-
 pub struct Index<M: Sketched> {
     sketcher: M::Sketcher,
     clusters: Clusters,
+    parts: Vec<Part>,
+    /// One for each part.
     levels: Vec<Level>,
 }
 
 impl<M: Sketched> Index<M> {
     pub fn build(job: &Job, Training { rows, .. }: &Training) -> Result<Option<Self>> {
+        let t = std::time::Instant::now(); //STAT
         let Some(sketcher) = M::Sketcher::fit(job, rows)? else {
             return Ok(None);
         };
-        let sketches = Sketches::new(job, &sketcher, rows)?;
-        let guide = sketcher.guide();
-        let clusters = Clusters::new::<M>(job, rows.len(), |row| sketches.part(&guide, row))?;
-        let parts = sketcher.parts();
-        let lengths: Vec<_> = parts.iter().map(|p| sketches.part(p, 0).len()).collect();
-        let mut levels = Vec::new();
-        for (number, part) in parts.into_iter().enumerate() {
-            let at_place = |place: usize| sketches.part(&part, clusters.order[place] as usize);
-            let blocks = Blocks::in_parallel::<M>(job, rows.len(), at_place)?;
-            let (next, useful_below) = match next_level(&lengths, number) {
-                Some((next, share)) => {
-                    let limit = limit_passing::<M>(job, &blocks, (rows.len(), at_place), share);
-                    (Some(next), limit)
-                }
-                None => (None, u32::MAX),
-            };
-            levels.push(Level { part, blocks, next, useful_below });
+        let t1 = t.elapsed(); //STAT
+        let (sketches, parts) = (Sketches::new(job, &sketcher, rows)?, sketcher.parts());
+        let t2 = t.elapsed(); //STAT
+        let guide = &parts[sketcher.guide()];
+        let clusters = Clusters::new::<M>(job, rows.len(), |row| sketches.part(guide, row))?;
+        let t3 = t.elapsed(); //STAT
+        let levels = Level::build_all::<M>(job, (parts.len(), rows.len()), |level, place| {
+            sketches.part(&parts[level], clusters.order[place] as usize)
+        })?;
+        if std::env::var_os("TIME").is_some() {
+            eprintln!("fit {t1:?} sketch {:?} cl {:?} lv {:?}", t2 - t1, t3 - t2, t.elapsed() - t3);
+        } //STAT
+        Ok(Some(Self { sketcher, clusters, parts, levels }))
+    }
+
+    /// The furthest that a row within `threshold` can seem at a level.
+    #[inline(always)]
+    fn limit(&self, level: usize, threshold: u32) -> u32 {
+        match &self.parts[level] {
+            Part::Sketch(_) => self.sketcher.limit(level, threshold),
+            Part::Whole => threshold,
         }
-        Ok(Some(Self { sketcher, clusters, levels }))
     }
 
     /// The nearest rows to each query; `None` for a query on which pruning did not pay.
     pub fn search(&self, search: &Search) -> Result<Vec<Option<Vec<Key>>>> {
         /// Queries that pass over the index together, sharing each block while it is in cache.
-        const GROUP: Range<usize> = 16..192;
+        const GROUP: Range<usize> = 32..1024;
         let Search { job, queries, .. } = search;
         let sketches = Sketches::new(job, &self.sketcher, queries)?;
-        let guide = self.sketcher.guide();
-        let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(&guide, q))?;
+        let guide = &self.parts[self.sketcher.guide()];
+        let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(guide, q))?;
         let mut by_home: Vec<_> = homes.into_iter().zip(0..).collect();
         by_home.sort_unstable();
-        let size =
-            job.task_size(queries.len(), GROUP.start, tune("GROUP", GROUP.end as f64) as usize);
-        let groups =
-            job.map(by_home.chunks(size), |group| cascade::scan(self, search, &sketches, group))?;
+        let tasks =
+            job.tapering(queries.len(), GROUP.start, tune("GROUP", GROUP.end as f64) as usize);
+        let groups = job.map(tasks.into_iter(), |group| {
+            cascade::scan(self, search, &sketches, &by_home[group])
+        })?;
+        let stat = STAT
+            .each_ref()
+            .map(|s| s.swap(0, std::sync::atomic::Ordering::Relaxed) / queries.len());
+        if std::env::var_os("LEFT").is_some() {
+            eprintln!("{stat:?}");
+        } //STAT
         let mut nearest = vec![None; queries.len()];
         for (&(_, query), keys) in by_home.iter().zip(groups.into_iter().flatten()) {
             nearest[query] = keys;
@@ -135,38 +138,8 @@ impl<M: Sketched> Index<M> {
     }
 }
 
+pub static STAT: [std::sync::atomic::AtomicUsize; 16] =
+    [const { std::sync::atomic::AtomicUsize::new(0) }; 16]; //STAT
 pub fn tune(name: &str, default: f64) -> f64 {
     std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
-/// The level that follows level `number`, and the share of blocks that may go on to it before
-/// starting one level up would be cheaper.
-fn next_level(lengths: &[usize], number: usize) -> Option<(usize, f64)> {
-    let (own, one_up) = (lengths[number], *lengths.get(number + 1)?);
-    let doubled =
-        lengths.iter().position(|&length| length as f64 >= tune("JUMP", 2.0) * own as f64);
-    let next = doubled.unwrap_or(lengths.len() - 1);
-    // A block that goes on costs about twice what it costs in an unbroken sweep.
-    Some((next, (one_up - own) as f64 / (tune("DEAR", 2.0) * lengths[next] as f64)))
-}
-
-/// The limit at which about `share` of the blocks have a row within reach of a typical row.
-fn limit_passing<'a, M: Metric>(
-    job: &Job,
-    blocks: &'a Blocks,
-    (count, row): (usize, impl Fn(usize) -> &'a [u32]),
-    share: f64,
-) -> u32 {
-    const SAMPLE_BLOCKS: usize = 128;
-    const ROWS_PER_BLOCK: usize = 8;
-    let mut random = fastrand::Rng::with_seed(0);
-    let mut least = Vec::new();
-    for _ in 0..SAMPLE_BLOCKS {
-        let sample = [(); ROWS_PER_BLOCK].map(|()| row(random.usize(..count)));
-        let block = random.usize(..count) / LANES;
-        let note_least = |_, distances: [u32; LANES]| least.extend(distances.iter().min());
-        blocks.measure::<M>(job.backend, (block, ROWS_PER_BLOCK), |i| sample[i], note_least);
-    }
-    let place = (least.len() as f64 * share) as usize;
-    *least.select_nth_unstable(place).1
 }

@@ -1,0 +1,10 @@
+"""What any typer command costs."""
+
+import typer
+
+
+def main():
+    pass
+
+
+typer.run(main)

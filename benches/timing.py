@@ -1,0 +1,52 @@
+"""Timing contenders in turn, and printing tables of ratios."""
+
+import os
+import time
+
+THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+# Lets the last contender's worker threads stop spinning.
+PAUSE = 0.15
+ROUNDS = 5
+# A contender this many times slower than the best peer is not run again.
+HOPELESS = 1.5
+
+
+def race(ours, peers, check=None, rounds=ROUNDS):
+    """Each contender's best time. `check(our result, a peer's)` is called once for each peer."""
+    best, results = {}, {}
+    running = {"ours": ours, **peers}
+    for _ in range(rounds):
+        for name, contender in running.items():
+            time.sleep(PAUSE)
+            start = time.perf_counter()
+            results[name] = contender()
+            best[name] = min(time.perf_counter() - start, best.get(name, float("inf")))
+        limit = max(0.5, HOPELESS * min((best[name] for name in peers), default=0))
+        running = {n: c for n, c in running.items() if n == "ours" or best[n] <= limit}
+    for name in peers if check else ():
+        check(results["ours"], results[name])
+    return best.pop("ours"), best
+
+
+def duration(seconds):
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
+
+
+def header(*titles):
+    print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}", flush=True)
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def race_header():
+    header("Work", "digits-knn", "Fastest peer", "Ratio", "Next peers")
+
+
+def race_row(work, ours, peers):
+    (name, fastest), *others = sorted(peers.items(), key=lambda peer: peer[1])
+    rest = "; ".join(f"{other} {seconds / ours:.3g}x" for other, seconds in others[:2])
+    row(work, duration(ours), f"{name}, {duration(fastest)}", f"**{fastest / ours:.3g}x**", rest)
