@@ -22,27 +22,16 @@ pub fn downsample(image: &[u8], step: usize, row: &mut [u8]) {
     }
 }
 
-/// `side` is at most 16, so that a block's sum fits 16 bits.
 #[inline(always)]
 pub fn scale(image: &[u8], width: usize, side: usize, row: &mut [u8]) {
     #[inline(always)]
     fn means(side: usize, width: usize, image: &[u8], row: &mut [u8]) {
-        // Columns are summed in stretches that fit a vector, each a whole number of blocks.
-        const STRETCH: usize = 32;
-        let stretch = STRETCH / side * side;
-        let bands = image.chunks_exact(width * side);
-        for (band, features) in bands.zip(row.chunks_exact_mut(width / side)) {
-            for (number, features) in features.chunks_mut(stretch / side).enumerate() {
-                let mut columns = [0u16; STRETCH];
-                for line in 0..side {
-                    let pixels = &band[line * width + number * stretch..][..features.len() * side];
-                    for (column, &pixel) in columns.iter_mut().zip(pixels) {
-                        *column += u16::from(pixel);
-                    }
-                }
-                for (feature, block) in features.iter_mut().zip(columns.chunks_exact(side)) {
-                    *feature = (block.iter().sum::<u16>() / (side * side) as u16) as u8;
-                }
+        for (band, features) in
+            image.chunks_exact(width * side).zip(row.chunks_exact_mut(width / side))
+        {
+            for (block, feature) in features.iter_mut().enumerate() {
+                let line_sum = |line: usize| sum(&band[line * width + block * side..][..side]);
+                *feature = ((0..side).map(line_sum).sum::<u32>() / (side * side) as u32) as u8;
             }
         }
     }

@@ -5,7 +5,7 @@ use super::tile;
 use crate::error::Result;
 use crate::job::{Job, ranges};
 use crate::memory::Aligned;
-use crate::simd::{Backend, LANES, Lanes, dispatch};
+use crate::simd::{Backend, LANES, Lanes, Simd, dispatch};
 
 const BLOCKS_PER_TASK: usize = 32;
 
@@ -68,6 +68,16 @@ impl Blocks {
     #[inline(always)]
     pub fn block(&self, number: usize) -> &[Lanes] {
         &self.lanes[number * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, simd: impl Simd, blocks: std::ops::Range<usize>) {
+        for lanes in
+            self.lanes.get(blocks.start * self.stride..blocks.end * self.stride).unwrap_or_default()
+        {
+            simd.prefetch(&lanes.0[0]);
+            simd.prefetch(&lanes.0[LANES / 2]);
+        }
     }
 
     /// Blocks from `first` on. The compiler can see their length, and drops its checks.

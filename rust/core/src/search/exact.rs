@@ -36,9 +36,6 @@ impl<M: Sketched> Exact<M> {
             None => vec![None; queries.len()],
         };
         let left: Vec<_> = (0..nearest.len()).filter(|&q| nearest[q].is_none()).collect();
-        if std::env::var_os("LEFT").is_some() {
-            eprintln!("left {}", left.len());
-        }
         for (&query, keys) in left.iter().zip(plain::scan::<M>(&search, &left)?) {
             nearest[query] = Some(keys);
         }

@@ -10,7 +10,7 @@ pub trait Metric: Send + Sync + 'static {
     const COUNTS_BITS: bool;
     /// Is XORed into each word that is put in a lane.
     const LANE_FLIP: u32;
-    /// Whether the distance has a term for each row alone.
+    /// Whether the distance is the two rows' terms plus twice the sum, and not just the sum.
     const HAS_TERMS: bool;
 
     /// The term of a row outside a lane.
@@ -23,7 +23,6 @@ pub trait Metric: Send + Sync + 'static {
         word: S::Vector,
         lanes: S::Vector,
     ) -> S::Vector;
-    fn finish<S: Simd>(simd: S, sum: S::Vector, terms: S::Vector) -> S::Vector;
     /// The distance of a single pair.
     fn distance<S: Simd>(simd: S, a: &[u32], b: &[u32]) -> u32;
 }
@@ -57,11 +56,6 @@ impl Metric for Hamming {
     }
 
     #[inline(always)]
-    fn finish<S: Simd>(_simd: S, sum: S::Vector, _terms: S::Vector) -> S::Vector {
-        sum
-    }
-
-    #[inline(always)]
     fn distance<S: Simd>(_simd: S, a: &[u32], b: &[u32]) -> u32 {
         a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
     }
@@ -69,21 +63,21 @@ impl Metric for Hamming {
 
 /// The squared Euclidean distance of rows of bytes.
 ///
-/// CPUs multiply unsigned by signed bytes, so the lanes hold b - 128, and
-/// |a - b|² = (|a|² - 256 Σa) + |b|² - 2 a·(b - 128). The parts may wrap around; the whole is
+/// CPUs multiply unsigned by signed bytes, so the lanes hold 127 - b, and
+/// |a - b|² = (|a|² - 254 Σa) + |b|² + 2 a·(127 - b). The parts may wrap around; the whole is
 /// below 2³² (see `MAX_PIXELS`), so arithmetic modulo 2³² gives it exactly.
 pub struct Euclidean;
 
 impl Metric for Euclidean {
     const COUNTS_BITS: bool = false;
-    const LANE_FLIP: u32 = 0x8080_8080;
+    const LANE_FLIP: u32 = 0x7F7F_7F7F;
     const HAS_TERMS: bool = true;
 
     #[inline(always)]
     fn term(row: &[u32]) -> u32 {
         let mut term = 0u32;
         for &byte in cast_slice::<u32, u8>(row) {
-            term = term.wrapping_add_signed(i32::from(byte) * (i32::from(byte) - 256));
+            term = term.wrapping_add_signed(i32::from(byte) * (i32::from(byte) - 254));
         }
         term
     }
@@ -101,11 +95,6 @@ impl Metric for Euclidean {
         lanes: S::Vector,
     ) -> S::Vector {
         simd.dot(pile, word, lanes)
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(simd: S, sum: S::Vector, terms: S::Vector) -> S::Vector {
-        simd.sub(terms, simd.add(sum, sum))
     }
 
     #[inline(always)]

@@ -12,15 +12,38 @@ use crate::simd::{LANES, Lanes, Simd};
 pub type Pair<'a> = (&'a [Lanes], &'a [u32]);
 
 /// Computes the metric's sums over `words` words for `count` pairs, and hands each to `sink`.
-///
-/// Both closures must be `#[inline(always)]`. Up to `TILE` pairs are in registers at once, which
-/// hides the instructions' latency and loads a block or a row that they share only once.
+/// Both closures must be `#[inline(always)]`.
 #[inline(always)]
 pub fn sweep<'a, M: Metric, S: Simd, const TILE: usize>(
     simd: S,
-    (count, words): (usize, usize),
+    size: (usize, usize),
     pair: impl Fn(usize) -> Pair<'a>,
     mut sink: impl FnMut(usize, S::Vectors),
+) {
+    sweep_tiles::<M, S, TILE>(
+        simd,
+        size,
+        #[inline(always)]
+        |number| (pair(number), S::Vectors::zeroed()),
+        #[inline(always)]
+        |first, tile| {
+            for (member, &sums) in tile.iter().enumerate() {
+                sink(first + member, sums);
+            }
+        },
+    );
+}
+
+/// The same, but each pair comes with a start for its sums, and `sink` gets a tile at a time.
+///
+/// A tile is up to `TILE` pairs that are in registers at once, which hides the instructions'
+/// latency and loads a block or a row that they share only once.
+#[inline(always)]
+pub fn sweep_tiles<'a, M: Metric, S: Simd, const TILE: usize>(
+    simd: S,
+    (count, words): (usize, usize),
+    pair: impl Fn(usize) -> (Pair<'a>, S::Vectors),
+    mut sink: impl FnMut(usize, &[S::Vectors]),
 ) {
     // Narrower vectors need more registers for each pair.
     let done = match S::VECTORS {
@@ -36,20 +59,21 @@ pub fn sweep<'a, M: Metric, S: Simd, const TILE: usize>(
 fn tiles<'a, M: Metric, S: Simd, const TILE: usize>(
     simd: S,
     (numbers, words): (Range<usize>, usize),
-    pair: &impl Fn(usize) -> Pair<'a>,
-    sink: &mut impl FnMut(usize, S::Vectors),
+    pair: &impl Fn(usize) -> (Pair<'a>, S::Vectors),
+    sink: &mut impl FnMut(usize, &[S::Vectors]),
 ) -> usize {
     let mut first = numbers.start;
     while first + TILE <= numbers.end {
         let mut pairs: [Pair; TILE] = [(&[], &[]); TILE];
-        for member in 0..TILE {
-            let (block, row) = pair(first + member);
-            pairs[member] = (&block[..words], &row[..words]);
-        }
         let mut sums = [S::Vectors::zeroed(); TILE];
+        for member in 0..TILE {
+            let ((block, row), start) = pair(first + member);
+            (pairs[member], sums[member]) = ((&block[..words], &row[..words]), start);
+        }
         if M::COUNTS_BITS && S::MAX_PILED < usize::MAX {
             for run in ranges(words, S::MAX_PILED) {
-                let piles = accumulate::<M, S, TILE>(simd, &pairs, run);
+                let mut piles = [S::Vectors::zeroed(); TILE];
+                accumulate::<M, S, TILE>(simd, &pairs, run, &mut piles);
                 for member in 0..TILE {
                     for (v, sum) in sums[member].as_mut().iter_mut().enumerate() {
                         *sum = simd.add(*sum, simd.total_counts(piles[member].as_ref()[v]));
@@ -57,11 +81,9 @@ fn tiles<'a, M: Metric, S: Simd, const TILE: usize>(
                 }
             }
         } else {
-            sums = accumulate::<M, S, TILE>(simd, &pairs, 0..words);
+            accumulate::<M, S, TILE>(simd, &pairs, 0..words, &mut sums);
         }
-        for member in 0..TILE {
-            sink(first + member, sums[member]);
-        }
+        sink(first, &sums);
         first += TILE;
     }
     first
@@ -72,8 +94,8 @@ fn accumulate<M: Metric, S: Simd, const TILE: usize>(
     simd: S,
     pairs: &[Pair; TILE],
     words: Range<usize>,
-) -> [S::Vectors; TILE] {
-    let mut piles = [S::Vectors::zeroed(); TILE];
+    piles: &mut [S::Vectors; TILE],
+) {
     for word in words {
         for member in 0..TILE {
             let (block, row) = pairs[member];
@@ -83,7 +105,6 @@ fn accumulate<M: Metric, S: Simd, const TILE: usize>(
             }
         }
     }
-    piles
 }
 
 #[inline(always)]
@@ -114,19 +135,44 @@ pub fn distances<M: Metric, S: Simd>(
     if M::HAS_TERMS {
         let lane_terms = vectors::<S>(&block[block.len() - 1]);
         for (v, sum) in sums.as_mut().iter_mut().enumerate() {
-            *sum = M::finish(simd, *sum, simd.add(lane_terms[v], simd.splat(row_term)));
+            *sum = simd.add(simd.add(*sum, *sum), simd.add(lane_terms[v], simd.splat(row_term)));
+        }
+    }
+    sums
+}
+
+/// Half of each lane's term, rounded down, plus `more`.
+#[inline(always)]
+pub fn half_terms<M: Metric, S: Simd>(
+    simd: S,
+    block: &[Lanes],
+    words: usize,
+    more: u32,
+) -> S::Vectors {
+    let mut sums = S::Vectors::zeroed();
+    for (v, sum) in sums.as_mut().iter_mut().enumerate() {
+        *sum = simd.splat(more);
+        if M::HAS_TERMS {
+            *sum = simd.add(*sum, simd.halve(vectors::<S>(&block[words])[v]));
         }
     }
     sums
 }
 
 #[inline(always)]
-pub fn any_within<S: Simd>(simd: S, distances: S::Vectors, limit: u32) -> bool {
-    let mut least = distances.as_ref()[0];
-    for &vector in &distances.as_ref()[1..] {
-        least = simd.min(least, vector);
+pub fn any_within<S: Simd>(simd: S, tile: &[S::Vectors], limit: u32) -> bool {
+    // One minimum for each vector of a pair keeps the chain of dependent instructions short.
+    let mut least = tile[0];
+    for vectors in &tile[1..] {
+        for (least, &vector) in least.as_mut().iter_mut().zip(vectors.as_ref()) {
+            *least = simd.min(*least, vector);
+        }
     }
-    simd.at_most(least, simd.splat(limit)) != 0
+    let mut all = least.as_ref()[0];
+    for &vector in &least.as_ref()[1..] {
+        all = simd.min(all, vector);
+    }
+    simd.at_most(all, simd.splat(limit)) != 0
 }
 
 /// The lanes whose distances are at most their limits.

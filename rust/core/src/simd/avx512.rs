@@ -58,15 +58,15 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn sub(self, a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_sub_epi32(a, b) }
-    }
-
-    #[inline(always)]
     fn xor(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512.
         unsafe { _mm512_xor_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn halve(self, a: __m512i) -> __m512i {
+        // SAFETY: `self` proves that the CPU has AVX-512.
+        unsafe { _mm512_srli_epi32::<1>(a) }
     }
 
     #[inline(always)]

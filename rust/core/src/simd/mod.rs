@@ -42,8 +42,8 @@ pub trait Simd: Copy {
 
     fn splat(self, word: u32) -> Self::Vector;
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn halve(self, a: Self::Vector) -> Self::Vector;
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Adds the number of bits in which `a` and `b` differ to `pile`, in a form of the back
     /// end's choosing that [`Simd::total_counts`] reads.

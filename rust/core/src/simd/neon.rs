@@ -46,15 +46,15 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn sub(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
-        // SAFETY: `self` proves that the CPU has NEON.
-        unsafe { vsubq_u32(a, b) }
-    }
-
-    #[inline(always)]
     fn xor(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
         // SAFETY: `self` proves that the CPU has NEON.
         unsafe { veorq_u32(a, b) }
+    }
+
+    #[inline(always)]
+    fn halve(self, a: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { vshrq_n_u32::<1>(a) }
     }
 
     #[inline(always)]

@@ -32,13 +32,13 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn sub(self, a: Words, b: Words) -> Words {
-        from_fn(|lane| a[lane].wrapping_sub(b[lane]))
+    fn xor(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane] ^ b[lane])
     }
 
     #[inline(always)]
-    fn xor(self, a: Words, b: Words) -> Words {
-        from_fn(|lane| a[lane] ^ b[lane])
+    fn halve(self, a: Words) -> Words {
+        a.map(|word| word / 2)
     }
 
     #[inline(always)]

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use super::level::{Hit, STRIP_ROWS, Stage};
+use super::level::{STRIP_BLOCKS, STRIP_ROWS};
+use super::stage::{Hit, Pairs, Stage};
 use super::{Index, Part, Sketched, Sketches};
 use crate::error::Result;
 use crate::search::Search;
 use crate::search::top_k::{Key, TopK, key};
-use crate::simd::{Simd, dispatch};
+use crate::simd::{LANES, Simd, dispatch};
 
+/// Strips on either side of its home that a query meets first.
+const NEAR: usize = 2;
 const STRIPS_BETWEEN_CHECKS: usize = 8;
 /// Checking one row in full costs as much as this many rows of the plain scan.
 const CHECK_COST: usize = 12;
@@ -34,17 +37,27 @@ pub fn scan<M: Sketched>(
         group.partition_point(|member| member.0 < start)
             ..group.partition_point(|member| member.0 < end)
     };
-    let near = super::tune("NEAR", 2.0) as usize;
-    let around = |strip: usize| strip.saturating_sub(near)..strips.min(strip + near + 1);
+
+    let around = |strip: usize| strip.saturating_sub(NEAR)..strips.min(strip + NEAR + 1);
 
     // The strips around a query's home give it a tight threshold before it meets the rest.
     for neighbours in group.chunk_by(|a, b| a.0 / STRIP_ROWS == b.0 / STRIP_ROWS) {
         job.check()?;
         let home = neighbours[0].0 / STRIP_ROWS;
-        let mut nearby = Vec::from_iter(around(home));
+        let members = living_in(home..home + 1);
+        // Until it has a threshold every row is a hit, so it starts with its own block alone.
+        let own_block = |member: usize| group[member].0 / LANES % STRIP_BLOCKS;
+        members.clone().for_each(|member| cascade.finalists.push(member, own_block(member)));
+        cascade.take_finalists(home);
+        for member in members.clone() {
+            let others = (0..STRIP_BLOCKS).filter(|&block| block != own_block(member));
+            others.for_each(|block| cascade.finalists.push(member, block));
+        }
+        cascade.take_finalists(home);
+        let mut nearby = Vec::from_iter(around(home).filter(|&strip| strip != home));
         nearby.sort_by_key(|strip| strip.abs_diff(home));
         for strip in nearby {
-            cascade.scan_strip(strip, [living_in(home..home + 1), 0..0]);
+            cascade.scan_strip(strip, std::slice::from_ref(&members));
         }
     }
     for strip in 0..strips {
@@ -52,13 +65,9 @@ pub fn scan<M: Sketched>(
             job.check()?;
         }
         let done = living_in(around(strip));
-        cascade.allowance += STRIP_ROWS / CHECK_COST;
-        cascade.scan_strip(strip, [0..done.start, done.end..group.len()]);
+        cascade.scan_strip(strip, &[0..done.start, done.end..group.len()]);
     }
     cascade.settle();
-    for i in 0..16 {
-        super::STAT[i].fetch_add(cascade.stat[i], std::sync::atomic::Ordering::Relaxed);
-    } //STAT
     let answered = |query: Query| query.entry.map(|_| query.nearest.into_sorted());
     let nearest: Vec<_> = cascade.queries.into_iter().map(answered).collect();
     job.advance(nearest.iter().flatten().count());
@@ -71,7 +80,7 @@ struct Query<'a> {
     /// The nearest by the last level's sketches, where those are not exact.
     likeliest: TopK,
     /// The level at which it enters each strip; none once it is left to the plain scan.
-    entry: Option<u8>,
+    entry: Option<usize>,
     /// Hits that it has checked in full, or has yet to.
     checks: usize,
     /// Whether it is in the cascade's list of stale queries.
@@ -83,7 +92,9 @@ struct Cascade<'a, M: Sketched> {
     search: &'a Search<'a>,
     queries: Vec<Query<'a>>,
     /// One for each level.
-    stages: Vec<Stage>,
+    stages: Vec<Stage<'a>>,
+    /// The pairs that have passed the last level.
+    finalists: Pairs,
     hits: Vec<Hit>,
     /// Queries whose limits no longer follow from their threshold.
     stale: Vec<u32>,
@@ -91,7 +102,6 @@ struct Cascade<'a, M: Sketched> {
     postponed: Vec<Hit>,
     /// A query with more checks than this is better off in the plain scan.
     allowance: usize,
-    stat: [usize; 16], //STAT
 }
 
 impl<'a, M: Sketched> Cascade<'a, M> {
@@ -104,14 +114,18 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     ) -> Self {
         let mut stages = Vec::new();
         for (level, part) in index.levels.iter().zip(&index.parts) {
-            stages
-                .push(level.stage::<M>(group.iter().map(|&(_, query)| sketches.part(part, query))));
+            stages.push(Stage::new::<M>(
+                &level.blocks,
+                group.iter().map(|&(_, query)| sketches.part(part, query)),
+            ));
         }
+        let last = stages.len() - 1;
+        (0..group.len() as u32).for_each(|member| stages[last].admit(member));
         let query = |&(_, number): &(usize, usize)| Query {
             row: search.queries.words(number),
             nearest: TopK::new(search.k),
             likeliest: TopK::new(search.k),
-            entry: Some(stages.len() as u8 - 1),
+            entry: Some(last),
             checks: 0,
             stale: false,
         };
@@ -120,39 +134,41 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             search,
             queries: group.iter().map(query).collect(),
             stages,
+            finalists: Pairs::new(group.len()),
             hits: Vec::new(),
             stale: Vec::new(),
             postponed: Vec::new(),
-            allowance: STRIP_ROWS
-                + (search.training.rows.len() as f64 / super::tune("ALLOW", 12.0)) as usize,
-            stat: [0; 16], //STAT
+            allowance: STRIP_ROWS + search.training.rows.len() / CHECK_COST,
         }
     }
 
-    fn scan_strip(&mut self, strip: usize, members: [Range<usize>; 2]) {
-        for members in members {
-            for (member, query) in (members.start as u32..).zip(&self.queries[members]) {
-                if let Some(entry) = query.entry {
-                    self.stages[usize::from(entry)].entering.push(member);
-                }
-            }
-        }
+    /// Measures the strip for these members, and for the pairs that are waiting.
+    fn scan_strip(&mut self, strip: usize, members: &[Range<usize>]) {
         let backend = self.search.job.backend;
         for (number, level) in self.index.levels.iter().enumerate() {
             let (stage, later) = self.stages[number..].split_first_mut().expect("one a level");
-            self.stat[number * 2] += stage.entering.len() * 8;
-            self.stat[number * 2 + 1] += stage.waiting(); //STAT
-            match level.next {
-                _ if stage.is_idle() => {}
-                Some(next) => dispatch!(backend, |simd| {
-                    level.thin::<M, _>(simd, strip, stage, &mut later[next - number - 1])
-                }),
-                None => dispatch!(backend, |simd| {
-                    level.find_hits::<M, _>(simd, strip, stage, &mut self.hits)
-                }),
+            let survivors = match level.next {
+                Some(next) => &mut later[next - number - 1].waiting,
+                None => &mut self.finalists,
+            };
+            if !stage.is_idle() {
+                dispatch!(backend, |simd| stage.thin::<M, _>(simd, strip, members, survivors));
             }
         }
-        self.stat[14] += self.hits.len(); //STAT
+        if !self.finalists.is_empty() {
+            self.take_finalists(strip);
+        }
+    }
+
+    fn take_finalists(&mut self, strip: usize) {
+        let backend = self.search.job.backend;
+        let last = self.stages.last().expect("there are levels");
+        dispatch!(backend, |simd| last.find_hits::<M, _>(
+            simd,
+            strip,
+            self.finalists.take(),
+            &mut self.hits
+        ));
         if !self.hits.is_empty() {
             dispatch!(backend, |simd| self.take_hits(simd));
         }
@@ -177,7 +193,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
                 let query = &mut self.queries[hit.query as usize];
                 query.likeliest.offer(key(hit.distance, hit.place));
                 query.checks += 1;
-                if query.checks > self.allowance && query.entry.take().is_some() {
+                if query.checks > self.allowance && !std::mem::replace(&mut query.stale, true) {
                     self.stale.push(hit.query);
                 }
             }
@@ -225,7 +241,6 @@ impl<'a, M: Sketched> Cascade<'a, M> {
                 simd.prefetch(&row[row.len().saturating_sub(CACHE_LINE_WORDS)]);
                 simd.prefetch(&row[row.len() - 1]);
             }
-            self.stat[15] += 1; //STAT
             let query = &self.queries[hit.query as usize];
             let distance = M::distance(simd, query.row, row);
             if distance <= query.nearest.threshold() {
@@ -241,7 +256,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
 
     #[inline(always)]
     fn offer(&mut self, hit: Hit, distance: u32) {
-        let rank = self.search.training.ranks[self.row_of(&hit)];
+        let rank = self.index.ranks[hit.place as usize];
         let query = &mut self.queries[hit.query as usize];
         query.nearest.offer(key(distance, rank));
         if !std::mem::replace(&mut query.stale, true) {
@@ -254,14 +269,21 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     fn refresh(&mut self) {
         for member in self.stale.drain(..) {
             let query = &mut self.queries[member as usize];
-            let mut entry = self.stages.len() - 1;
+            let goes_on = query.entry.is_some() && query.checks <= self.allowance;
+            let mut entry = None;
             for (number, level) in self.index.levels.iter().enumerate().rev() {
-                let limit = self.index.limit(number, query.nearest.threshold());
+                let threshold = query.nearest.threshold();
+                let limit = self.index.parts[number].limit(&self.index.sketcher, number, threshold);
                 // A limit of 0 drops what a query that has given up had postponed.
-                self.stages[number].set_limit(member, query.entry.map_or(0, |_| limit));
-                entry = if limit < level.useful_below { number } else { entry };
+                self.stages[number].set_limit::<M>(member, if goes_on { limit } else { 0 });
+                if goes_on && threshold <= level.useful_up_to {
+                    entry = Some(number);
+                }
             }
-            query.entry = query.entry.and(Some(entry as u8));
+            if entry != query.entry {
+                query.entry.inspect(|&level| self.stages[level].dismiss(member));
+                query.entry = entry.inspect(|&level| self.stages[level].admit(member));
+            }
             query.stale = false;
         }
     }

@@ -16,11 +16,11 @@ const SAMPLE: usize = 2048;
 const ITERATIONS: usize = 2;
 const ROWS_PER_TASK: usize = 128;
 /// The byte that stands for zero in a direction.
-pub const ZERO: u8 = 128;
+pub const ZERO: u8 = 127;
 
 /// Directions rounded to signed bytes, ready to be multiplied with rows.
 pub struct Directions {
-    /// Each weight plus [`ZERO`].
+    /// [`ZERO`] minus each weight, which puts the weight itself in the lanes.
     pub rows: Rows,
     /// What one unit of each direction's weights stands for.
     pub units: Vec<f32>,
@@ -42,7 +42,7 @@ impl Directions {
             |number, row| {
                 let per_unit = units[number].recip();
                 for (byte, value) in row.iter_mut().zip(&directions[number]) {
-                    *byte = nearest_byte(value * per_unit + f32::from(ZERO));
+                    *byte = nearest_byte(f32::from(ZERO) - value * per_unit);
                 }
             },
         )?;
@@ -120,8 +120,7 @@ pub struct Components {
 
 impl Components {
     pub fn find(job: &Job, rows: &Rows, count: usize) -> Result<Self> {
-        let (size, width) =
-            ((super::tune("SAMPLE", SAMPLE as f64) as usize).min(rows.len()), rows.width());
+        let (size, width) = (SAMPLE.min(rows.len()), rows.width());
         let mut random = fastrand::Rng::with_seed(0);
         let drawn: Vec<_> = (0..size).map(|_| rows.bytes(random.usize(..rows.len()))).collect();
         let sample =
@@ -136,7 +135,7 @@ impl Components {
         let centred = |row: &[u8]| row.iter().zip(&mean).map(|(&x, m)| f32::from(x) - m).collect();
         let mut directions: Vec<Vec<f32>> = (0..count).map(|i| centred(drawn[i % size])).collect();
         let mut lengths = orthonormalise(job, &mut directions)?;
-        for _ in 0..super::tune("ITER", ITERATIONS as f64) as usize {
+        for _ in 0..ITERATIONS {
             let mut scores = Directions::round(job, &directions)?.apply(job, &sample)?;
             for score in &mut scores {
                 let centre = score.iter().sum::<f32>() / size as f32;
@@ -146,7 +145,7 @@ impl Components {
             directions = scores.apply(job, &columns)?;
             // Rounded scores no longer add up to zero, which lets some of the mean back in.
             for (number, direction) in directions.iter_mut().enumerate() {
-                let bias = moments(scores.rows.bytes(number)).0 - f32::from(ZERO);
+                let bias = f32::from(ZERO) - moments(scores.rows.bytes(number)).0;
                 subtract(direction, bias * size as f32 * scores.units[number], &mean);
             }
             lengths = orthonormalise(job, &mut directions)?;

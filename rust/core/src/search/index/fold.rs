@@ -26,11 +26,8 @@ impl Sketcher for Folds {
     fn fit(_job: &Job, rows: &Rows) -> Result<Option<Self>> {
         // A fold prunes once it has about four times as many bits as the k-th distance, so a few
         // lengths suit easy and hard queries alike.
-        let sixths = [2, 3, 4, 6].map(|twelfths| (rows.word_count() * twelfths / 12).max(1));
-        let mut lengths = Vec::from(sixths);
-        if let Ok(v) = std::env::var("FOLDS") {
-            lengths = v.split(',').map(|x| x.parse().unwrap()).collect();
-        }
+        let shares = [2, 3, 4, 6].map(|twelfths| (rows.word_count() * twelfths / 12).max(1));
+        let mut lengths = Vec::from(shares);
         lengths.dedup();
         Ok(Some(Self { lengths }))
     }

@@ -12,6 +12,7 @@ mod components;
 mod fold;
 mod level;
 mod projection;
+mod stage;
 
 use std::ops::Range;
 
@@ -50,6 +51,17 @@ pub enum Part {
     Whole,
 }
 
+impl Part {
+    /// The furthest that a row within `threshold` can seem by this part, which has this number.
+    #[inline(always)]
+    fn limit(&self, sketcher: &impl Sketcher, number: usize, threshold: u32) -> u32 {
+        match self {
+            Self::Sketch(_) => sketcher.limit(number, threshold),
+            Self::Whole => threshold,
+        }
+    }
+}
+
 /// Rows beside their sketches.
 struct Sketches<'a> {
     rows: &'a Rows,
@@ -74,39 +86,28 @@ impl<'a> Sketches<'a> {
 pub struct Index<M: Sketched> {
     sketcher: M::Sketcher,
     clusters: Clusters,
+    /// The rank of the row at each place.
+    ranks: Vec<u32>,
     parts: Vec<Part>,
     /// One for each part.
     levels: Vec<Level>,
 }
 
 impl<M: Sketched> Index<M> {
-    pub fn build(job: &Job, Training { rows, .. }: &Training) -> Result<Option<Self>> {
-        let t = std::time::Instant::now(); //STAT
+    pub fn build(job: &Job, Training { rows, ranks }: &Training) -> Result<Option<Self>> {
         let Some(sketcher) = M::Sketcher::fit(job, rows)? else {
             return Ok(None);
         };
-        let t1 = t.elapsed(); //STAT
         let (sketches, parts) = (Sketches::new(job, &sketcher, rows)?, sketcher.parts());
-        let t2 = t.elapsed(); //STAT
         let guide = &parts[sketcher.guide()];
         let clusters = Clusters::new::<M>(job, rows.len(), |row| sketches.part(guide, row))?;
-        let t3 = t.elapsed(); //STAT
-        let levels = Level::build_all::<M>(job, (parts.len(), rows.len()), |level, place| {
+        let at_place = |level: usize, place: usize| {
             sketches.part(&parts[level], clusters.order[place] as usize)
-        })?;
-        if std::env::var_os("TIME").is_some() {
-            eprintln!("fit {t1:?} sketch {:?} cl {:?} lv {:?}", t2 - t1, t3 - t2, t.elapsed() - t3);
-        } //STAT
-        Ok(Some(Self { sketcher, clusters, parts, levels }))
-    }
-
-    /// The furthest that a row within `threshold` can seem at a level.
-    #[inline(always)]
-    fn limit(&self, level: usize, threshold: u32) -> u32 {
-        match &self.parts[level] {
-            Part::Sketch(_) => self.sketcher.limit(level, threshold),
-            Part::Whole => threshold,
-        }
+        };
+        let limit = |level: usize, threshold| parts[level].limit(&sketcher, level, threshold);
+        let levels = level::build::<M>(job, (parts.len(), rows.len()), at_place, limit)?;
+        let ranks = clusters.order.iter().map(|&row| ranks[row as usize]).collect();
+        Ok(Some(Self { sketcher, clusters, ranks, parts, levels }))
     }
 
     /// The nearest rows to each query; `None` for a query on which pruning did not pay.
@@ -119,27 +120,14 @@ impl<M: Sketched> Index<M> {
         let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(guide, q))?;
         let mut by_home: Vec<_> = homes.into_iter().zip(0..).collect();
         by_home.sort_unstable();
-        let tasks =
-            job.tapering(queries.len(), GROUP.start, tune("GROUP", GROUP.end as f64) as usize);
+        let tasks = job.tapering(queries.len(), GROUP.start, GROUP.end);
         let groups = job.map(tasks.into_iter(), |group| {
             cascade::scan(self, search, &sketches, &by_home[group])
         })?;
-        let stat = STAT
-            .each_ref()
-            .map(|s| s.swap(0, std::sync::atomic::Ordering::Relaxed) / queries.len());
-        if std::env::var_os("LEFT").is_some() {
-            eprintln!("{stat:?}");
-        } //STAT
         let mut nearest = vec![None; queries.len()];
         for (&(_, query), keys) in by_home.iter().zip(groups.into_iter().flatten()) {
             nearest[query] = keys;
         }
         Ok(nearest)
     }
-}
-
-pub static STAT: [std::sync::atomic::AtomicUsize; 16] =
-    [const { std::sync::atomic::AtomicUsize::new(0) }; 16]; //STAT
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

@@ -18,7 +18,7 @@
 //! So the sketches are at most √(g m / 16) |x - y| + 1.01 √m apart.
 
 use super::components::{Components, Directions, ZERO, nearest_byte};
-use super::{Part, Sketched, Sketcher, tune};
+use super::{Part, Sketched, Sketcher};
 use crate::error::Result;
 use crate::job::Job;
 use crate::rows::Rows;
@@ -59,14 +59,14 @@ impl Sketched for Euclidean {
 
 /// Where a sketch's bytes lie in the row of sketches.
 fn bytes_of(sketch: usize) -> std::ops::Range<usize> {
-    (SHORTEST << sketch) - SHORTEST..(2 * SHORTEST << sketch) - SHORTEST
+    (SHORTEST << sketch) - SHORTEST..(SHORTEST << (sketch + 1)) - SHORTEST
 }
 
 impl Sketcher for Projection {
     fn fit(job: &Job, rows: &Rows) -> Result<Option<Self>> {
         let lengths = (0..MAX_SKETCHES).map(|sketch| bytes_of(sketch).len());
         let lengths: Vec<_> = lengths.filter(|length| 3 * length <= 2 * rows.width()).collect();
-        let whole = rows.width() <= tune("WHOLE", MAX_WHOLE as f64) as usize;
+        let whole = rows.width() <= MAX_WHOLE;
         let Some(&longest) = lengths.last() else {
             return Ok(Some(Self { bounds: Vec::new(), whole, axes: None }));
         };
@@ -93,7 +93,8 @@ impl Sketcher for Projection {
     }
 
     fn guide(&self) -> usize {
-        (tune("GUIDE", 1.0) as usize).min(self.bounds.len())
+        // 32 coordinates order rows as well as more do.
+        self.bounds.len().min(1)
     }
 
     fn sketch(&self, job: &Job, rows: &Rows) -> Result<Rows> {
@@ -121,7 +122,7 @@ impl Sketcher for Projection {
 impl Axes {
     fn new(job: &Job, components: &Components) -> Result<Self> {
         let widest = components.spreads.iter().copied().fold(1e-3, f32::max);
-        let step = tune("SPAN", SPAN as f64) as f32 * widest / 255.0;
+        let step = SPAN * widest / 255.0;
         let directions = Directions::round(job, &components.directions)?;
         let scales = directions.units.iter().map(|unit| unit / step).collect();
         let centres = directions.multiply_one(job, |pixel| nearest_byte(components.mean[pixel]))?;
@@ -134,7 +135,7 @@ impl Axes {
         let products = directions.multiply(job.backend, &directions.rows, 0..scales.len());
         let zeros = directions.multiply_one(job, |_| ZERO)?;
         let entry = |i: usize, j: usize| {
-            let product = products[i * directions.stride() + j].wrapping_sub(zeros[j]);
+            let product = zeros[j].wrapping_sub(products[i * directions.stride() + j]);
             f64::from(product) * f64::from(scales[i]) * f64::from(scales[j])
         };
         let row = |i| (0..scales.len()).map(|j| entry(i, j)).collect();
