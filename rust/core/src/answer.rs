@@ -59,9 +59,9 @@ impl Model {
             let most = (BATCH_NEIGHBOURS / depth).min(BATCH_PIXELS / queries.shape().pixels());
             for batch in ranges(count, most.clamp(1, BATCH_QUERIES)) {
                 let found = self.search(job, &queries.slice(batch.clone()), depth, spare)?;
-                for (query, keys) in batch.zip(found) {
+                for (query, keys) in batch.zip(found.chunks_exact(depth + spare)) {
                     neighbours.clear();
-                    neighbours.extend(keys.into_iter().map(|key| self.neighbour(key)));
+                    neighbours.extend(keys.iter().map(|&key| self.neighbour(key)));
                     if let Some(left_out) = request.left_out {
                         neighbours.retain(|neighbour| neighbour.index != left_out[query]);
                     }

@@ -20,6 +20,8 @@ mod rows;
 mod search;
 mod simd;
 mod strategy;
+#[cfg(test)]
+mod testing;
 mod values;
 mod vote;
 

@@ -149,7 +149,7 @@ impl Model {
         queries: &Images,
         k: usize,
         spare: usize,
-    ) -> Result<Vec<Vec<Key>>> {
+    ) -> Result<Vec<Key>> {
         let rows =
             (self.strategy.features).extract(job, queries, self.shape, self.settings.threshold)?;
         match &self.searcher {

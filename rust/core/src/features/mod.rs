@@ -3,6 +3,8 @@
 mod bits;
 mod gradient;
 mod pixels;
+#[cfg(test)]
+mod tests;
 
 pub use bits::pack_bits;
 

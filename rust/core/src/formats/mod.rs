@@ -3,6 +3,8 @@
 pub mod idx;
 mod source;
 pub mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 pub use source::Source;

@@ -10,7 +10,8 @@ use flate2::read::MultiGzDecoder;
 use crate::error::{Error, Result, refuse};
 use crate::job::Job;
 
-const HEAD_BYTES: u64 = 4096;
+/// Enough to show a table's header and some of its rows.
+const HEAD_BYTES: u64 = 1 << 16;
 /// Deflate cannot unpack to more than this many times its size.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 

@@ -54,12 +54,12 @@ impl Elastic {
         training: &Images,
         (queries, features): (&Images, &Rows),
         (k, spare): (usize, usize),
-    ) -> Result<Vec<Vec<Key>>> {
+    ) -> Result<Vec<Key>> {
         let length = (k.max(SHORTLIST) + spare).min(self.rows.len());
         let shortlists = self.shortlister.search(job, features, length)?;
-        super::each_query(job, queries.len(), length * PAIR_EFFORT, |query| {
+        super::each_query(job, queries.len(), length * PAIR_EFFORT, |query, nearest| {
             let mut unpacked = Vec::new();
-            let mut keys = shortlists[query].clone();
+            let mut keys = shortlists[query * length..][..length].to_vec();
             dispatch!(job.backend, |_| {
                 let mut template = Template::new(digit(queries.image(query, &mut unpacked)));
                 for candidate in &mut keys {
@@ -70,8 +70,7 @@ impl Elastic {
                 }
             });
             keys.sort_unstable();
-            keys.truncate(k + spare);
-            keys
+            nearest.extend(&keys[..k + spare]);
         })
     }
 }

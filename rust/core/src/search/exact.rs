@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::index::{Index, Sketched};
+use super::index::{Answered, Index, Sketched};
 use super::top_k::Key;
 use super::{Search, Training, plain};
 use crate::error::Result;
@@ -28,18 +28,25 @@ impl<M: Sketched> Exact<M> {
         Self { training, index: OnceLock::new(), searched: AtomicBool::new(false) }
     }
 
-    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Vec<Key>>> {
+    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Key>> {
         let training = &self.training;
         let search = Search { job, training, queries, k };
-        let mut nearest = match self.index_for(&search)? {
-            Some(index) => index.search(&search)?,
-            None => vec![None; queries.len()],
-        };
-        let left: Vec<_> = (0..nearest.len()).filter(|&q| nearest[q].is_none()).collect();
-        for (&query, keys) in left.iter().zip(plain::scan::<M>(&search, &left)?) {
-            nearest[query] = Some(keys);
+        let mut nearest = vec![0; queries.len() * k];
+        let mut put = |query: usize, keys: &[Key]| nearest[query * k..][..k].copy_from_slice(keys);
+        let mut left = vec![true; queries.len()];
+        if let Some(index) = self.index_for(&search)? {
+            for Answered { queries, keys } in index.search(&search)? {
+                for (query, keys) in queries.into_iter().zip(keys.chunks_exact(k)) {
+                    put(query, keys);
+                    left[query] = false;
+                }
+            }
         }
-        Ok(nearest.into_iter().flatten().collect())
+        let left: Vec<_> = (0..queries.len()).filter(|&query| left[query]).collect();
+        for (&query, keys) in left.iter().zip(plain::scan::<M>(&search, &left)?.chunks_exact(k)) {
+            put(query, keys);
+        }
+        Ok(nearest)
     }
 
     fn index_for(&self, search: &Search) -> Result<Option<&Index<M>>> {

@@ -1,6 +1,6 @@
 //! Finding each query's k nearest training rows.
 //!
-//! Every search returns, for each query, its first k [`Key`]s in order. Searches know rows only
+//! Every search returns the first k [`Key`]s of each query in turn. Searches know rows only
 //! by rank, their place in the order of (label, index), which settles all ties.
 
 mod blocks;
@@ -12,6 +12,8 @@ mod metric;
 mod plain;
 mod random;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod top_k;
 
@@ -40,18 +42,20 @@ struct Search<'a> {
     k: usize,
 }
 
-/// Answers `count` queries one by one on the job's threads. `effort` is the rough cost of one,
-/// in insertions into a [`top_k::TopK`].
+/// Answers `count` queries on the job's threads; `answer` appends the keys of one. `effort` is the
+/// rough cost of that, in insertions into a [`top_k::TopK`].
 fn each_query(
     job: &Job,
     count: usize,
     effort: usize,
-    answer: impl Fn(usize) -> Vec<Key> + Sync,
-) -> Result<Vec<Vec<Key>>> {
+    answer: impl Fn(usize, &mut Vec<Key>) + Sync,
+) -> Result<Vec<Key>> {
     const TASK_EFFORT: usize = 1 << 13;
     let answers = job.map(ranges(count, TASK_EFFORT.div_ceil(effort)), |queries| {
         job.advance(queries.len());
-        Ok(Vec::from_iter(queries.map(&answer)))
+        let mut keys = Vec::new();
+        queries.for_each(|query| answer(query, &mut keys));
+        Ok(keys)
     })?;
-    Ok(answers.into_iter().flatten().collect())
+    Ok(answers.concat())
 }

@@ -20,16 +20,16 @@ const MAX_GROUP_BLOCKS: usize = 8;
 const THREAD_WORTH: usize = 1 << 22;
 
 /// The nearest rows to each of the queries with these numbers.
-pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Vec<Key>>> {
+pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Key>> {
     let Search { job, training, .. } = search;
     let block_work = LANES * training.rows.len() * training.rows.word_count();
     let least = THREAD_WORTH.div_ceil(block_work).min(MAX_GROUP_BLOCKS);
     let tasks = job.tapering(numbers.len(), least * LANES, MAX_GROUP_BLOCKS * LANES);
     let groups = job.map(tasks.into_iter(), |group| scan_group::<M>(search, &numbers[group]))?;
-    Ok(groups.into_iter().flatten().collect())
+    Ok(groups.concat())
 }
 
-fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Vec<Key>>> {
+fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Key>> {
     let &Search { job, training, queries, k } = search;
     let blocks = Blocks::new::<M>(job.backend, group.len(), |i| queries.words(group[i]))?;
     let mut nearest: Vec<_> = group.iter().map(|_| TopK::new(k)).collect();
@@ -48,7 +48,7 @@ fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Vec<Key
         });
     }
     job.advance(group.len());
-    Ok(nearest.into_iter().map(TopK::into_sorted).collect())
+    Ok(nearest.iter_mut().flat_map(TopK::sorted).copied().collect())
 }
 
 #[inline(always)]

@@ -16,8 +16,8 @@ pub struct Random {
 }
 
 impl Random {
-    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Vec<Key>>> {
-        super::each_query(job, queries.len(), k, |query| {
+    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Key>> {
+        super::each_query(job, queries.len(), k, |query, keys| {
             let seed = xxhash_rust::xxh3::xxh3_64_with_seed(queries.bytes(query), self.seed);
             let mut random = fastrand::Rng::with_seed(seed);
             // Fisher-Yates, keeping only the places that have been swapped.
@@ -27,7 +27,7 @@ impl Random {
                 let chosen = random.u32(place..self.rows);
                 key(place + 1, swapped.insert(chosen, displaced).unwrap_or(chosen))
             };
-            (0..k as u32).map(draw).collect()
+            keys.extend((0..k as u32).map(draw));
         })
     }
 }

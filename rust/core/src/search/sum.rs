@@ -1,4 +1,4 @@
-//! Search by the difference of one number: walks outward through the sorted training rows.
+//! Search by the difference of one number: the nearest lie side by side in sorted order.
 
 use super::Training;
 use super::top_k::{Key, TopK, key, split};
@@ -19,11 +19,13 @@ impl Sums {
         Self { sorted }
     }
 
-    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Vec<Key>>> {
-        super::each_query(job, queries.len(), k, |query| self.nearest(queries.words(query)[0], k))
+    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Key>> {
+        super::each_query(job, queries.len(), k, |query, keys| {
+            keys.extend(self.nearest(queries.words(query)[0], k).sorted())
+        })
     }
 
-    fn nearest(&self, sum: u32, k: usize) -> Vec<Key> {
+    fn nearest(&self, sum: u32, k: usize) -> TopK {
         let first_with = |sum| self.sorted.partition_point(|&entry| entry < key(sum, 0));
         let start = first_with(sum);
         let mut candidates =
@@ -39,6 +41,6 @@ impl Sums {
             let (other, rank) = split(self.sorted[place]);
             nearest.offer(key(other.abs_diff(sum), rank));
         }
-        nearest.into_sorted()
+        nearest
     }
 }

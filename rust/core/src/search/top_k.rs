@@ -65,9 +65,10 @@ impl TopK {
     }
 
     /// The first k keys, in order. At least k must have been offered.
-    pub fn into_sorted(mut self) -> Vec<Key> {
-        self.keys.sort_unstable();
-        self.keys.truncate(self.k);
-        self.keys
+    pub fn sorted(&mut self) -> &[Key] {
+        if self.k > MAX_INSERTED {
+            self.keys.sort_unstable();
+        }
+        &self.keys[..self.k]
     }
 }

@@ -62,11 +62,35 @@ impl Layout {
             ),
         };
         pixels.retain(|&column| Some(column) != label);
+        let whole_image = |count| known == Some(count) || is_square(count) || is_colour(count);
+        if let Some(numbered) = numbered_columns(&names, &pixels)
+            && (numbered.len() == pixels.len()
+                || label.is_some() && whole_image(numbered.len()) && !whole_image(pixels.len()))
+        {
+            pixels = numbered;
+        }
         if pixels.is_empty() {
             refuse!(": the table has no columns of pixels");
         }
         Ok(Self { header: header.cloned(), width, pixels, label, label_is_assumed })
     }
+}
+
+/// The columns named like the middle one, as in "pixel7" or "1x7", in the order of their numbers.
+/// The others hold notes.
+fn numbered_columns(names: &[String], columns: &[usize]) -> Option<Vec<usize>> {
+    let pattern = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let numbers = |name: &str| -> Vec<u64> {
+        name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+    };
+    let middle = names.get(*columns.get(columns.len() / 2)?)?;
+    let (usual, count) = (pattern(middle), numbers(middle).len());
+    let alike = |&column: &usize| {
+        pattern(&names[column]) == usual && numbers(&names[column]).len() == count
+    };
+    let mut numbered: Vec<_> = columns.iter().copied().filter(alike).collect();
+    numbered.sort_by_cached_key(|&column| numbers(&names[column]));
+    (count == 1 || count == 2 && usual == "x").then_some(numbered)
 }
 
 fn is_square(pixels: usize) -> bool {

@@ -49,14 +49,28 @@ pub fn read(source: Source, pixels: Option<usize>) -> Result<Table> {
     };
     let layout = Layout::find(&preamble, &record, pixels).map_err(at_row(records.row))?;
     let mut body = Body { layout, bytes: Vec::new(), labels: Vec::new(), count: 0 };
+    let mut botched = None;
     loop {
         // Joining files repeats the header.
         if body.layout.header.as_ref() != Some(&record) {
             body.push(&record).map_err(at_row(records.row))?;
+            if body.labels.last().is_some_and(|label| is_botched_number(label)) {
+                botched.get_or_insert((records.row, body.count - 1));
+            }
         }
         if !records.next(&mut record)? {
             break;
         }
+    }
+    if let (Some((row, number)), Some(column)) = (botched, body.layout.label)
+        && 2 * body.labels.iter().filter(|label| layout::number(label.as_bytes()).is_some()).count()
+            > body.count
+    {
+        let found = quote(body.labels[number].as_bytes());
+        refuse!(
+            "{name}, row {row}, column {}: the labels are numbers, but this one is {found}",
+            column + 1
+        );
     }
     if body.labels_seem_last() {
         refuse!(
@@ -162,10 +176,10 @@ impl Body {
 
     /// Whether a label column that was only assumed to be first looks like a corner pixel.
     fn labels_seem_last(&self) -> bool {
-        let mut lasts = self.bytes.chunks(self.layout.pixels.len()).filter_map(<[u8]>::last);
+        let lasts = self.bytes.chunks(self.layout.pixels.len()).filter_map(<[u8]>::last);
         self.layout.label_is_assumed
             && self.labels.iter().all(|label| pixel(label.as_bytes()) == Some(0))
-            && 2 * lasts.by_ref().filter(|&&last| last != 0).count() > self.count
+            && 2 * lasts.filter(|&&last| last != 0).count() > self.count
     }
 }
 
@@ -182,6 +196,15 @@ fn pixel(cell: &[u8]) -> Option<u8> {
             .filter(|x| x.fract() == 0.0 && (0.0..=255.0).contains(x))
             .map(|x| x as u8),
     }
+}
+
+/// Whether a label is likelier a missing or mistyped number than a class of its own, such as "A".
+fn is_botched_number(label: &str) -> bool {
+    const MISSING: [&str; 8] = ["nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf"];
+    layout::number(label.as_bytes()).is_none()
+        && (label.contains(char::is_numeric)
+            || label.len() > 1 && label.starts_with('#')
+            || MISSING.iter().any(|missing| label.eq_ignore_ascii_case(missing)))
 }
 
 fn describe(cell: &[u8]) -> String {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::level::{STRIP_BLOCKS, STRIP_ROWS};
 use super::stage::{Hit, Pairs, Stage};
-use super::{Index, Part, Sketched, Sketches};
+use super::{Answered, Index, Part, Sketched, Sketches};
 use crate::error::Result;
 use crate::search::Search;
-use crate::search::top_k::{Key, TopK, key};
+use crate::search::top_k::{TopK, key};
 use crate::simd::{LANES, Simd, dispatch};
 
 /// Strips on either side of its home that a query meets first.
@@ -27,7 +27,7 @@ pub fn scan<M: Sketched>(
     search: &Search,
     sketches: &Sketches,
     group: &[(usize, usize)],
-) -> Result<Vec<Option<Vec<Key>>>> {
+) -> Result<Answered> {
     let job = search.job;
     let mut cascade = dispatch!(job.backend, |_| Cascade::new(index, search, sketches, group));
     let strips = search.training.rows.len().div_ceil(STRIP_ROWS);
@@ -68,10 +68,15 @@ pub fn scan<M: Sketched>(
         cascade.scan_strip(strip, &[0..done.start, done.end..group.len()]);
     }
     cascade.settle();
-    let answered = |query: Query| query.entry.map(|_| query.nearest.into_sorted());
-    let nearest: Vec<_> = cascade.queries.into_iter().map(answered).collect();
-    job.advance(nearest.iter().flatten().count());
-    Ok(nearest)
+    let mut answered = Answered::default();
+    for (mut query, &(_, number)) in cascade.queries.into_iter().zip(group) {
+        if query.entry.is_some() {
+            answered.queries.push(number);
+            answered.keys.extend(query.nearest.sorted());
+        }
+    }
+    job.advance(answered.queries.len());
+    Ok(answered)
 }
 
 struct Query<'a> {

@@ -134,7 +134,7 @@ impl Components {
             (0..width).map(|pixel| moments(columns.bytes(pixel))).unzip();
         let centred = |row: &[u8]| row.iter().zip(&mean).map(|(&x, m)| f32::from(x) - m).collect();
         let mut directions: Vec<Vec<f32>> = (0..count).map(|i| centred(drawn[i % size])).collect();
-        let mut lengths = orthonormalise(job, &mut directions)?;
+        let mut lengths = Vec::new();
         for _ in 0..ITERATIONS {
             let mut scores = Directions::round(job, &directions)?.apply(job, &sample)?;
             for score in &mut scores {

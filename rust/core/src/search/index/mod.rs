@@ -83,6 +83,13 @@ impl<'a> Sketches<'a> {
     }
 }
 
+/// Some queries, and the k keys of each in turn.
+#[derive(Default)]
+pub struct Answered {
+    pub queries: Vec<usize>,
+    pub keys: Vec<Key>,
+}
+
 pub struct Index<M: Sketched> {
     sketcher: M::Sketcher,
     clusters: Clusters,
@@ -110,8 +117,8 @@ impl<M: Sketched> Index<M> {
         Ok(Some(Self { sketcher, clusters, ranks, parts, levels }))
     }
 
-    /// The nearest rows to each query; `None` for a query on which pruning did not pay.
-    pub fn search(&self, search: &Search) -> Result<Vec<Option<Vec<Key>>>> {
+    /// Answers the queries in groups, leaving out those on which pruning does not pay.
+    pub fn search(&self, search: &Search) -> Result<Vec<Answered>> {
         /// Queries that pass over the index together, sharing each block while it is in cache.
         const GROUP: Range<usize> = 32..1024;
         let Search { job, queries, .. } = search;
@@ -119,15 +126,8 @@ impl<M: Sketched> Index<M> {
         let guide = &self.parts[self.sketcher.guide()];
         let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(guide, q))?;
         let mut by_home: Vec<_> = homes.into_iter().zip(0..).collect();
-        by_home.sort_unstable();
+        by_home.sort_unstable_by_key(|&(home, _)| home);
         let tasks = job.tapering(queries.len(), GROUP.start, GROUP.end);
-        let groups = job.map(tasks.into_iter(), |group| {
-            cascade::scan(self, search, &sketches, &by_home[group])
-        })?;
-        let mut nearest = vec![None; queries.len()];
-        for (&(_, query), keys) in by_home.iter().zip(groups.into_iter().flatten()) {
-            nearest[query] = keys;
-        }
-        Ok(nearest)
+        job.map(tasks.into_iter(), |group| cascade::scan(self, search, &sketches, &by_home[group]))
     }
 }

@@ -1,0 +1,81 @@
+//! Seeded data and settings that the tests share.
+
+use std::num::NonZero;
+
+use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::job::Job;
+use crate::rows::Rows;
+use crate::simd::Backend;
+
+/// `PROPTEST_CASES` overrides the number of cases.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(0);
+    ProptestConfig {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 20,
+        ..ProptestConfig::default()
+    }
+}
+
+/// A job on each back end that this CPU has.
+pub fn jobs(threads: usize) -> impl Iterator<Item = Job<'static>> {
+    Backend::available().into_iter().map(move |backend| Job::new(backend, NonZero::new(threads)))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    /// Blends of a few patterns with some noise, like pictures.
+    Structured,
+    Uniform,
+    /// Every row the same.
+    Constant,
+    /// Copies of a few rows.
+    Duplicates,
+    /// Only 0 and 255, and often whole rows of one of them.
+    Extremes,
+    /// Nearly constant, so that sketches magnify everything else.
+    Faint,
+}
+
+pub fn any_kind() -> impl Strategy<Value = Kind> + Clone {
+    use Kind::*;
+    prop::sample::select(vec![
+        Structured, Structured, Uniform, Constant, Duplicates, Extremes, Faint,
+    ])
+}
+
+/// Rows of the same kind and width are drawn from the same patterns, whatever the seed.
+pub fn pixels(kind: Kind, (count, width): (usize, usize), seed: u64) -> Vec<u8> {
+    let mut random = Rng::with_seed(width as u64);
+    let patterns = [(); 6].map(|()| Vec::from_iter((0..width).map(|_| random.u8(..))));
+    random.seed(seed);
+    let mut pixels = Vec::new();
+    for _ in 0..count {
+        let [a, b] = [(); 2].map(|()| &patterns[random.usize(..patterns.len())]);
+        let (share, mode) = (random.u32(..=16), random.u8(..4));
+        pixels.extend(a.iter().zip(b).zip(&patterns[0]).map(|((&a, &b), &first)| match kind {
+            Kind::Structured => {
+                let blend = (u32::from(a) * share + u32::from(b) * (16 - share)) / 16;
+                (blend as u8).saturating_add(if random.u8(..16) == 0 { random.u8(..8) } else { 0 })
+            }
+            Kind::Uniform => random.u8(..),
+            Kind::Constant => first,
+            Kind::Duplicates => a,
+            Kind::Extremes => 255 * [0, 1, a % 2, random.u8(..2)][usize::from(mode)],
+            Kind::Faint => 200 + (a % 2) * (mode % 2),
+        }));
+    }
+    pixels
+}
+
+pub fn rows(job: &Job, kind: Kind, size: (usize, usize), seed: u64) -> Rows {
+    let (pixels, width) = (pixels(kind, size, seed), size.1);
+    let fill =
+        |number: usize, row: &mut [u8]| row.copy_from_slice(&pixels[number * width..][..width]);
+    Rows::build(job, size, width, fill).unwrap()
+}
