@@ -32,7 +32,10 @@ def script(name, *arguments):
 
 def same_score(ours, theirs):
     """The scripts break ties in their own way."""
-    assert abs(float(ours.split()[-1]) - float(theirs.split()[-1])) < 0.5, (ours[-40:], theirs[-40:])
+    assert abs(float(ours.split()[-1]) - float(theirs.split()[-1])) < 0.5, (
+        ours[-40:],
+        theirs[-40:],
+    )
 
 
 @contextmanager
@@ -48,7 +51,10 @@ def processes():
     with course_files():
         large, small = "cat train60000.in test10000.in |", "cat train100.in test30.in |"
         rival = {"numpy + faiss": shell(f"{large} {script('text_with_faiss.py')}")}
-        race_row("`cat train60000.in test10000.in \\| digits-knn`", *race(shell(f"{large} {COMMAND}"), rival, same_score))
+        race_row(
+            "`cat train60000.in test10000.in \\| digits-knn`",
+            *race(shell(f"{large} {COMMAND}"), rival, same_score),
+        )
         rival = {"an empty typer command": shell(f"{small} {script('empty_typer.py')}")}
         race_row("text mode, 100 x 30", *race(shell(f"{small} {COMMAND}"), rival, rounds=21))
 
@@ -56,13 +62,23 @@ def processes():
         rival = {"scikit-learn": shell(script("mnist_with_sklearn.py", BUNDLED))}
         seconds, sklearn = race(mnist, rival, same_score)
         race_row("`digits-knn mnist`", seconds, sklearn)
-        race_row("`digits-knn compare`, against one run", race(shell(f"{COMMAND} compare"), {})[0], sklearn)
+        race_row(
+            "`digits-knn compare`, against one run",
+            race(shell(f"{COMMAND} compare"), {})[0],
+            sklearn,
+        )
         rival = {"`digits-knn mnist`": mnist}
-        race_row("`digits-knn predict`, one picture", *race(shell(f"{COMMAND} predict {PICTURE}"), rival))
+        race_row(
+            "`digits-knn predict`, one picture", *race(shell(f"{COMMAND} predict {PICTURE}"), rival)
+        )
 
         shell(f"{COMMAND} convert mnist:train train.csv")()
         rival = {"pandas": lambda: pd.read_csv("train.csv", dtype=np.uint8).to_numpy()[:, 1:]}
-        times = race(lambda: load_images("train.csv")[0].reshape(-1, 784), rival, np.testing.assert_array_equal)
+        times = race(
+            lambda: load_images("train.csv")[0].reshape(-1, 784),
+            rival,
+            np.testing.assert_array_equal,
+        )
         race_row("`load_images`, MNIST as CSV", *times)
 
 

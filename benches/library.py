@@ -111,7 +111,9 @@ def single():
             rivals = {"faiss": each(peers.faiss_binary_index(x).search, codes)}
         else:
             kinds = {"faiss Flat": "Flat", "faiss Panorama": peers.panorama(784)}
-            rivals = {n: each(peers.faiss_float_index(x, d).search, floats) for n, d in kinds.items()}
+            rivals = {
+                n: each(peers.faiss_float_index(x, d).search, floats) for n, d in kinds.items()
+            }
         seconds, times = race(each(model.kneighbors, queries), rivals, partial(check, strategy))
         times = {name: time / len(queries) for name, time in times.items()}
         race_row(f"`{strategy}`, MNIST, one query", seconds / len(queries), times)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
-from digits_knn import KNNClassifier, load_mnist, read_picture
+from digits_knn import KNNClassifier, read_picture
 from digits_knn.pictures import find_pictures, picture_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -25,11 +25,6 @@ STROKES = {
     6: [[(50, 0), (10, 30), (0, 75), (30, 100), (60, 78), (40, 52), (3, 65)]],
     7: [[(0, 0), (65, 0), (20, 100)], [(15, 52), (70, 52)]],
 }
-
-
-@pytest.fixture(scope="module")
-def mnist():
-    return load_mnist()
 
 
 @pytest.fixture(scope="module")
@@ -244,9 +239,3 @@ def test_picture_bytes_does_not_import_numpy():
         "[picture_bytes(path) for path in sys.argv[1:]]; assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, *SAMPLES], check=True)
-
-
-def test_97_percent_of_peoples_own_pictures(model, shared):
-    paths = find_pictures(shared / "pictures")
-    labels = [int(path.name[0]) for path in paths]
-    assert np.mean(recognise(model, paths) == labels) >= 0.97

@@ -102,17 +102,17 @@ class KNNClassifier(Estimator):
         _whole("n_neighbors", self.n_neighbors, 1)
         if self.weights not in ("uniform", "distance"):
             raise ValueError(f'weights must be "uniform" or "distance", not {self.weights!r}')
-        settings = {
+        settings: dict[str, Any] = {
             "strategy": self.strategy,
             "threshold": _whole("threshold", self.threshold, 1, 255),
             "seed": _whole("random_state", self.random_state, 0, 2**64 - 1),
         }
+        classes, class_numbers = to_classes(_labels(y))
         array, threads = to_numbers(X), self._threads()
         images, factor = to_images(array, threads=threads)
         # Block means of 0 and 1 would round down to a blank image.
         if _core.needs_picture(self.strategy) and array.dtype.kind in "bf" and images.only_bits():
             images, factor = to_images(array, factor=UNIT, threads=threads)
-        classes, class_numbers = to_classes(_labels(y))
         model = _core.Model(images=images, classes=class_numbers.data, threads=threads, **settings)
 
         self._fit = _Fit(model, class_numbers, factor, settings)

@@ -40,7 +40,8 @@ def load_images(path: str | os.PathLike[str]) -> tuple[NDArray[np.uint8], NDArra
     path : path
         Course text, idx images, CSV or TSV (each plain or gzipped), ``.npz``, or a folder of
         pictures with one subfolder for each label. Where it holds a training and a test set,
-        add ``:train`` or ``:test``, as in ``"mnist:test"``.
+        add ``:train`` or ``:test``, as in ``"mnist:test"``. ``"handwriting"`` is the training set
+        for people's own pictures: MNIST's, and drawn forms that it lacks.
 
     Returns
     -------

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, cast
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from digits_knn import _core
+from digits_knn.samples import DIGIT_SHAPE
 
 if TYPE_CHECKING:
     import numpy as np
@@ -64,7 +65,7 @@ def read_picture(source: str | os.PathLike[str] | Image.Image | NDArray[Any]) ->
 
     if isinstance(source, np.ndarray):
         source = _from_array(source)
-    return np.frombuffer(picture_bytes(source), np.uint8).reshape(28, 28).copy()
+    return np.frombuffer(picture_bytes(source), np.uint8).reshape(DIGIT_SHAPE).copy()
 
 
 def picture_bytes(source: str | os.PathLike[str] | Image.Image) -> bytes:
@@ -80,6 +81,17 @@ def picture_bytes(source: str | os.PathLike[str] | Image.Image) -> bytes:
         if digit := _core.normalise_picture(grey.tobytes(), grey.width):
             return digit
     raise ValueError(f"{name}: blank picture: no digit stands out from the background")
+
+
+def ready_made_bytes(path: Path) -> bytes | None:
+    """The pixels of a picture that is already like MNIST's: 28x28, grey, and on black."""
+    image = _load(os.fspath(path))
+    if image.size != DIGIT_SHAPE or image.mode == "RGBA":
+        return None
+    pixels = image.convert("L").tobytes()
+    is_grey = all(channel.tobytes() == pixels for channel in image.split())
+    corners = (pixels[0], pixels[image.width - 1], pixels[-image.width], pixels[-1])
+    return pixels if is_grey and min(corners) == 0 else None
 
 
 def find_pictures(folder: Path) -> list[Path]:

@@ -33,7 +33,8 @@ class Inputs:
         self._pool = ThreadPoolExecutor(min(threads or os.cpu_count() or 1, _MAX_READERS))
         self._runs: list[str | Future[_Pending]] = []
         for is_data, run in groupby(paths, names_data):
-            self._runs += run if is_data else [self._pool.submit(self._start, list(run))]
+            names = list(run)
+            self._runs += names if is_data else [self._pool.submit(self._start, names)]
 
     def __enter__(self) -> Self:
         return self

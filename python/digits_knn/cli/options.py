@@ -94,7 +94,7 @@ Train = Annotated[
     typer.Option(
         "--train",
         metavar="PATH",
-        help="Training images in place of DIR's: course text, idx, CSV, TSV, .npz or a folder of pictures.",
+        help="Training images: course text, idx, CSV, TSV, .npz or a folder of pictures.",
     ),
 ]
 Test = Annotated[

@@ -13,6 +13,7 @@ from digits_knn.cli.drawing import draw_beside_neighbours
 from digits_knn.cli.inputs import Batch, Inputs
 from digits_knn.cli.terminal import ProgressBar, complain, printable
 from digits_knn.files.atomic import check_writable, write_whole
+from digits_knn.files.loading import load_handwriting
 from digits_knn.recogniser import Recogniser, Settings, Verdict
 
 EPILOG = options.STRATEGY_LIST
@@ -55,7 +56,8 @@ def predict(
     """Read the digit in each picture, or label a table of images.
 
     Prints the path, the digit and its share of the vote, separated by tabs; --json adds the
-    neighbours. A picture holds one digit, of any size, colour and position.
+    neighbours. A picture holds one digit, of any size, colour and position. Unless told otherwise,
+    it learns from MNIST and from drawn forms that MNIST lacks, such as the European 1 and 9.
 
     \b
     Examples:
@@ -71,7 +73,9 @@ def predict(
     if output:
         check_writable(output, force)
     with ProgressBar() as bar, Inputs(paths, threads) as inputs:
-        training = sources.training_samples(folder, train)
+        training = (
+            sources.training_samples(folder, train) if folder or train else load_handwriting()
+        )
         usual = (
             _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
         )

@@ -34,7 +34,7 @@ def find_images(folder: Path, part: str) -> Path | None:
                 parts = sets.setdefault((path.parent, match["prefix"]), {})
                 parts.setdefault(match["part"].replace("t10k", "test"), path)
         if len(sets) > 1:
-            candidates = ", ".join(str(min(parts.values())) for parts in sets.values())
+            candidates = ", ".join(str(max(parts.values())) for parts in sets.values())
             raise ValueError(
                 f"{folder}: several data sets are here ({candidates}); "
                 "name the files of one with --train and --test"

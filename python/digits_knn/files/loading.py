@@ -9,6 +9,7 @@ from digits_knn.files.labels import from_cell, parse_labels
 from digits_knn.samples import Samples
 
 BUNDLED = Path(__file__).parents[1] / "data"
+DRAWN_FORMS = BUNDLED / "drawn-images-idx3-ubyte.gz"
 _PARTS = ("train", "test")
 _DATA_SUFFIXES = (".csv", ".tsv", ".in", ".txt", ".npz", ".gz")
 
@@ -16,11 +17,13 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".in", ".txt", ".npz", ".gz")
 def load(
     source: str | os.PathLike[str], part: str | None = None, pixels: int | None = None
 ) -> Samples:
-    """Read a file or a folder; "mnist" is the bundled data.
+    """Read a file or a folder; "mnist" and "handwriting" are the bundled data.
 
     Where the source holds a training and a test set, a ":train" or ":test" after its name
     chooses, or else `part`. `pixels` is the size of the images, if that is known.
     """
+    if source == "handwriting" and not os.path.lexists(source):
+        return load_handwriting()
     path, named_part = _split(os.fspath(source))
     part = named_part or part
     if path.is_dir():
@@ -48,6 +51,13 @@ def load_idx_folder(folder: str | os.PathLike[str] | None, part: str) -> Samples
     if images := idx.find_images(path, part):
         return idx.read(images)
     raise FileNotFoundError(f"{path}: found no idx files, such as train-images-idx3-ubyte")
+
+
+def load_handwriting() -> Samples:
+    """MNIST's training set, followed by drawn examples of the forms that it lacks."""
+    mnist, drawn = load_idx_folder(None, "train"), idx.read(DRAWN_FORMS)
+    labels = [*mnist.required_labels(), *drawn.required_labels()]
+    return Samples("handwriting", mnist.images.followed_by(drawn.images), labels)
 
 
 def names_data(source: str) -> bool:

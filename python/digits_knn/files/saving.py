@@ -30,7 +30,7 @@ def format_of(path: Path) -> str:
     )
 
 
-def encode(samples: Samples, path: Path, threshold: int) -> Contents:
+def encode(samples: Samples, path: Path, threshold: int = _core.DEFAULT_THRESHOLD) -> Contents:
     """The files that hold `samples` under the name `path`: two for idx, else one."""
     images, kind = samples.images, format_of(path)
     files: Contents

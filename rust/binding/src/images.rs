@@ -99,6 +99,10 @@ impl Images {
             .map_err(raise)
     }
 
+    fn followed_by(&self, others: &Self) -> PyResult<Self> {
+        self.view().followed_by(&others.view()).map(Self::from).map_err(raise)
+    }
+
     fn pixels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
         let images = self.view();
         let (size, mut spare) = (images.shape().pixels(), Vec::new());

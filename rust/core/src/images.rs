@@ -158,6 +158,18 @@ impl<'a> Images<'a> {
         Ok(bytes)
     }
 
+    pub fn followed_by(&self, others: &Images) -> Result<Images<'static>> {
+        if self.shape != others.shape {
+            refuse!("images of {} cannot follow images of {}", others.shape, self.shape);
+        }
+        let mut bytes = memory::with_capacity((self.len() + others.len()) * self.shape.pixels())?;
+        let mut spare = Vec::new();
+        for images in [self, others] {
+            (0..images.len()).for_each(|number| bytes.extend(images.image(number, &mut spare)));
+        }
+        Images::new(self.shape, bytes)
+    }
+
     /// The largest pixel, or any that is at least `enough`: usually the first image has one.
     pub fn peak_up_to(&self, enough: u8) -> u8 {
         let bytes = match &self.pixels {

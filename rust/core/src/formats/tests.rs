@@ -53,6 +53,12 @@ fn files_read_the_same_in_pieces_of_any_size() {
     }
 }
 
+#[test]
+fn a_table_of_one_pixel_is_refused_since_it_could_not_be_written_back() {
+    let error = pixels_in(b";2x1;1x2;2x.;2x2;cla0s;note\n0;1;2,0;3;4;.@5;x\n", 99).unwrap_err();
+    assert!(error.to_string().contains("at least two columns"), "{error}");
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

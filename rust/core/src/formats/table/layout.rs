@@ -69,8 +69,9 @@ impl Layout {
         {
             pixels = numbered;
         }
-        if pixels.is_empty() {
-            refuse!(": the table has no columns of pixels");
+        // Rows are told from titles by having more numbers than words.
+        if pixels.len() < 2 {
+            refuse!(": the table needs at least two columns of pixels");
         }
         Ok(Self { header: header.cloned(), width, pixels, label, label_is_assumed })
     }

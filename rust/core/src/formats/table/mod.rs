@@ -93,8 +93,8 @@ struct Records<'a> {
 impl<'a> Records<'a> {
     fn new(source: Source<'a>) -> Self {
         let head = source.head();
-        let only_returns =
-            head.contains(&b'\r') && !head.contains(&b'\n') && !head.ends_with(b"\r");
+        let first_end = head.windows(2).find(|pair| b"\r\n".contains(&pair[0]));
+        let only_returns = matches!(first_end, Some([b'\r', _])) && !head.contains(&b'\n');
         let end: &[u8] = if only_returns { b"\r" } else { b"\n" };
         let reader = ReaderBuilder::new()
             .delimiter(layout::delimiter(head))
