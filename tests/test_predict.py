@@ -88,6 +88,15 @@ def test_a_kaggle_submission(side, options, few):
     assert printed.startswith(f"test.csv:1\t{answers[0]}\t")
 
 
+def test_the_share_is_the_winners(few):
+    np.savez("train.npz", x=few[0], y=few[1])
+    np.savez("test.npz", x=few[2])
+    options = ["-t", "full", "-k", 7, "--weights", "distance", "--json"]
+    answers = json.loads(output("predict", "--train", "train.npz", "test.npz", *options))
+    shares = KNNClassifier(7, weights="distance").fit(*few[:2]).predict_proba(few[2])
+    assert [answer["share"] for answer in answers] == list(shares.max(1))
+
+
 def test_images_of_another_size_are_refused(few):
     np.savez("small.npz", x=few[0][:, 9:17, 9:17], y=few[1])
     assert "of size 8x8" in refusal("predict", "--train", "small.npz", SEVEN)

@@ -94,6 +94,9 @@ class Answers:
     def shares(self) -> bytearray:
         """For the first k, a float64 for each query and class."""
 
+    def winning_shares(self) -> list[float]:
+        """For the first k, and only with the neighbours."""
+
     def distances(self) -> bytearray:
         """For the first k, a float64 for each query and neighbour."""
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import re
-import struct
 import threading
 import warnings
 from collections.abc import Iterator
@@ -32,8 +31,6 @@ MAX_PIXELS = 250_000_000
 _WORKING_SIZE = 768
 # Formats in Pillow's table that it cannot decode by itself.
 _UNREADABLE_FORMATS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
-# What Pillow's decoders raise on damaged data.
-_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, IndexError, struct.error)
 
 _pillow_settings = threading.RLock()
 
@@ -151,7 +148,9 @@ def _refusing(name: str) -> Iterator[None]:
         raise ValueError(f"{name}: not a picture in a format that Pillow reads") from None
     except Image.DecompressionBombError:
         raise ValueError(f"{name}: too large: over {MAX_PIXELS // 10**6} megapixels") from None
-    except _DECODING_ERRORS as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # On damaged data its decoders raise almost any type.
         raise ValueError(f"{name}: damaged or cut short: {error}") from None
 
 

@@ -67,7 +67,7 @@ class Recogniser:
         progress: OnProgress | None = None,
     ) -> list[Verdict]:
         answers = self._answer(queries, [k], left_out, progress, details=True)
-        shares = memoryview(answers.shares()).cast("d")
+        winners, shares = memoryview(answers.winners()[0]).cast("I"), answers.winning_shares()
         rows = memoryview(answers.indices()).cast("q")
         distances = memoryview(answers.distances()).cast("d")
         neighbours = [
@@ -75,12 +75,8 @@ class Recogniser:
             for row, distance in zip(rows, distances, strict=True)
         ]
         return [
-            Verdict(
-                self._classes[winner],
-                shares[query * len(self._classes) + winner],
-                neighbours[query * k : (query + 1) * k],
-            )
-            for query, winner in enumerate(memoryview(answers.winners()[0]).cast("I"))
+            Verdict(self._classes[winner], shares[query], neighbours[query * k : (query + 1) * k])
+            for query, winner in enumerate(winners)
         ]
 
     def _answer(
@@ -98,7 +94,6 @@ class Recogniser:
                 weights=self._settings.weights,
                 threads=self._settings.threads,
                 left_out=left_out,
-                shares=details,
                 neighbours=details,
                 progress=progress,
             )

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from importlib import import_module
 from typing import Annotated
 
@@ -15,7 +16,6 @@ from digits_knn.cli.terminal import complain
 # Each is the function of that name in the module of that name.
 _COMMANDS = ("text", "mnist", "predict", "compare", "convert")
 _OWN_OPTIONS = ("-h", "--help", "--version")
-_INTERRUPTED = 130
 
 
 def _show_version(wanted: bool) -> None:
@@ -71,14 +71,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are the same bytes on every system, and no label is unprintable.
         sys.stdout.reconfigure(newline="\n", errors="backslashreplace")
+    # Pillow remarks on flaws in pictures that it reads all the same.
+    warnings.filterwarnings("ignore", module="PIL")
     try:
         try:
             _core.backend()
             _run(sys.argv[1:])
         finally:
             print(end="", flush=True)
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
     except (MemoryError, OSError, ValueError) as error:
         complain(error)
         # Output that could not be written must not be tried again at exit.

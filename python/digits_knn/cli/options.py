@@ -45,7 +45,7 @@ def strategy_option(note: str = "") -> object:
         *names,
         metavar="TYPE",
         callback=known_strategy,
-        help=f"One of the strategies below.  {note}",
+        help=f"One of the strategies below.  {note}".strip(),
     )
 
 

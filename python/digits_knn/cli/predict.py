@@ -83,7 +83,7 @@ def predict(
             training, strategy or usual, Settings(weights, threads, threshold, seed)
         )
         batches = inputs.read(training, bar.stage("Reading"))
-        answers = list(_answer(recogniser, batches, min(k, len(training)), bar))
+        answers = list(_answer(recogniser, batches, k, bar))
     for refusal in inputs.refusals:
         complain(refusal)
     if output and answers:

@@ -18,7 +18,7 @@ def read(folder: Path) -> Samples:
     if 0 < len(loose) < len(paths):
         raise ValueError(f"{loose[0]}: the picture is not in a label's subfolder, as others are")
     names = [path.relative_to(folder).parts[0] for path in paths]
-    if {"train", "training"} & set(names):
+    if {"train", "test"} <= {name.removesuffix("ing") for name in names}:
         raise ValueError(f"{folder}: holds a training and a test set; name one of its subfolders")
     images = _core.Images(_ready_made(paths) or b"".join(map(picture_bytes, paths)), DIGIT_SHAPE)
     return Samples(str(folder), images, None if loose else parse_labels(names))

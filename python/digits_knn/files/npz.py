@@ -1,13 +1,11 @@
 """numpy's `.npz` archives. Nothing in them is ever unpickled."""
 
 import io
-import zlib
 from collections.abc import Sequence
 from math import prod
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,23 +17,28 @@ from digits_knn.samples import Label, Samples
 # Names of images and of their labels; {} stands for "train" or "test".
 _PART_NAMES = (("x_{}", "y_{}"), ("{}_x", "{}_y"), ("{}_images", "{}_labels"))
 _NAMES = (("x", "y"), ("images", "labels"), ("data", "target"), ("arr_0", "arr_1"))
-_DAMAGE = (BadZipFile, EOFError, RuntimeError, SyntaxError, TokenError, zlib.error)
 
 
 def read(path: Path, part: str | None) -> Samples:
-    try:
-        with ZipFile(path) as archive:
-            members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
-            images_name, labels_name = _choose(list(members), part)
-            images, _ = to_images(_read_array(archive, members[images_name]), name=images_name)
-            labels = None
-            if labels_name in members:
-                labels = _as_list(_read_array(archive, members[labels_name]))
-    except _DAMAGE as error:
-        raise ValueError(f"{path}: not a whole .npz archive: {error}") from None
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{path}: {error}") from None
+    with path.open("rb") as file:
+        try:
+            images, labels = _read_set(ZipFile(file), part)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{path}: {error}") from None
+        except MemoryError:
+            raise
+        except Exception as error:  # On damaged data, zipfile and numpy raise almost any type.
+            raise ValueError(f"{path}: not a whole .npz archive: {error}") from None
     return Samples(str(path), images, labels)
+
+
+def _read_set(archive: ZipFile, part: str | None) -> tuple[_core.Images, Sequence[Label] | None]:
+    members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
+    images_name, labels_name = _choose(list(members), part)
+    images, _ = to_images(_read_array(archive, members[images_name]), name=images_name)
+    if labels_name not in members:
+        return images, None
+    return images, _as_list(_read_array(archive, members[labels_name]))
 
 
 def _choose(names: list[str], part: str | None) -> tuple[str, str]:

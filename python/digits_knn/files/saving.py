@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -66,9 +67,17 @@ def encode_submission(answers: Iterable[tuple[Label, Label]], path: Path) -> Con
 
 def _packed(files: Contents) -> Contents:
     return {
-        path: gzip.compress(data, _GZIP_LEVEL, mtime=0) if path.suffix.lower() == ".gz" else data
+        path: _gzipped(data) if path.suffix.lower() == ".gz" else data
         for path, data in files.items()
     }
+
+
+def _gzipped(data: bytes | bytearray) -> bytes:
+    """Piece by piece, which lets Ctrl-C in."""
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=_GZIP_LEVEL, mtime=0) as file:
+        shutil.copyfileobj(io.BytesIO(data), file)
+    return packed.getvalue()
 
 
 def _numbers(samples: Samples, allowed: range, format_name: str) -> list[int]:

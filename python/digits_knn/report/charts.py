@@ -68,7 +68,10 @@ def _chart(series: Mapping[str, Sequence[tuple[float, float]]]) -> Chart:
     }
     name_ys = _spread({name: line[-1][1] for name, line in placed.items()})
     lines = [Line(name, line, name_ys[name]) for name, line in placed.items()]
-    return Chart(across.ticks, up.ticks, lines)
+    # A few whole numbers, such as values of k, are their own ticks.
+    xs = {x: across.place(x) for x, _ in points}
+    own_ticks = len(xs) <= _MAX_TICKS and all(isinstance(x, int) for x in xs)
+    return Chart(xs if own_ticks else across.ticks, up.ticks, lines)
 
 
 def _spread(wanted: Mapping[str, float]) -> dict[str, float]:

@@ -86,6 +86,10 @@ impl Answers {
         bytes(py, &self.0.shares)
     }
 
+    fn winning_shares(&self) -> Vec<f64> {
+        self.0.winning_shares.clone()
+    }
+
     fn distances<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
         bytes(py, &self.0.distances)
     }

@@ -30,6 +30,8 @@ pub struct Answers {
     /// For each k, each query's class.
     pub winners: Vec<Vec<u32>>,
     pub shares: Vec<f64>,
+    /// The winner's share alone, which comes with the neighbours.
+    pub winning_shares: Vec<f64>,
     pub distances: Vec<f64>,
     pub indices: Vec<i64>,
 }
@@ -44,6 +46,7 @@ impl Model {
         let mut answers = Answers {
             winners: vec![Vec::new(); request.ks.len()],
             shares: memory::with_capacity(room(request.wants_shares, self.ranking.classes()))?,
+            winning_shares: Vec::new(),
             distances: memory::with_capacity(neighbour_room)?,
             indices: memory::with_capacity(neighbour_room)?,
         };
@@ -106,9 +109,10 @@ impl Model {
 impl Answers {
     fn add_details(&mut self, request: Request, tally: &Tally, neighbours: &[Neighbour]) {
         if request.wants_shares {
-            self.shares.extend(tally.shares());
+            self.shares.extend((0..tally.classes()).map(tally.shares()));
         }
         if request.wants_neighbours {
+            self.winning_shares.extend(self.winners[0].last().copied().map(tally.shares()));
             self.distances.extend(neighbours.iter().map(|n| n.distance));
             self.indices.extend(neighbours.iter().map(|n| i64::from(n.index)));
         }

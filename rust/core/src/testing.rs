@@ -79,3 +79,32 @@ pub fn rows(job: &Job, kind: Kind, size: (usize, usize), seed: u64) -> Rows {
         |number: usize, row: &mut [u8]| row.copy_from_slice(&pixels[number * width..][..width]);
     Rows::build(job, size, width, fill).unwrap()
 }
+
+/// Blank, full, dots in the corners, lines, stripes, and seeded noise from dense to sparse.
+pub fn awkward_digits() -> Vec<[u8; 784]> {
+    let shapes: [fn(usize, usize) -> bool; 10] = [
+        |_, _| false,
+        |_, _| true,
+        |y, x| y + x == 0,
+        |y, x| y + x == 54,
+        |y, _| y == 27,
+        |_, x| x == 0,
+        |y, x| y == x,
+        |y, x| y == 13 + x / 14,
+        |y, x| (y + x) % 4 < 2,
+        |y, x| (y + x) % 4 >= 2,
+    ];
+    let mut images = Vec::new();
+    for shape in shapes {
+        images.push(std::array::from_fn(|i| 255 * u8::from(shape(i / 28, i % 28))));
+    }
+    let mut state = 1_u32;
+    let mut random = || {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (state >> 24) as u8
+    };
+    for density in [255, 128, 64, 32, 16, 8, 4, 2, 1, 0] {
+        images.push(std::array::from_fn(|_| random() * u8::from(random() <= density)));
+    }
+    images
+}

@@ -52,10 +52,14 @@ impl Tally {
         self.labels.iter().copied().fold(self.labels[0], heavier)
     }
 
-    /// Each class's share of the last vote.
-    pub fn shares(&self) -> impl Iterator<Item = f64> {
+    /// Gives a class's share of the last vote.
+    pub fn shares(&self) -> impl Fn(u32) -> f64 {
         let all: f64 = self.labels.iter().map(|&label| self.totals[label as usize]).sum();
-        self.totals.iter().map(move |total| total / all)
+        move |label| self.totals[label as usize] / all
+    }
+
+    pub fn classes(&self) -> u32 {
+        self.totals.len() as u32
     }
 }
 

@@ -59,6 +59,12 @@ fn a_table_of_one_pixel_is_refused_since_it_could_not_be_written_back() {
     assert!(error.to_string().contains("at least two columns"), "{error}");
 }
 
+#[test]
+fn an_open_quote_does_not_swallow_rows() {
+    let error = pixels_in(b"p0,p1,p2,p3,label\n1,2,3,4,\"a\n5,6,7,8,b\n", 99).unwrap_err();
+    assert!(error.to_string().contains("is a quote left open"), "{error}");
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

@@ -164,6 +164,10 @@ impl Body {
         if let Some(column) = *label {
             match str::from_utf8(&record[column]).map(str::trim) {
                 Ok("") => refuse!(", column {}: expected a label, found an empty cell", column + 1),
+                Ok(label) if label.contains(['\n', '\r']) => refuse!(
+                    ", column {}: the label runs over several lines; is a quote left open?",
+                    column + 1
+                ),
                 Ok(label) => self.labels.push(label.into()),
                 Err(_) => refuse!(
                     ", column {}: the label is not UTF-8; save the file as UTF-8",

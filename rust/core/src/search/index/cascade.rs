@@ -12,7 +12,8 @@ use crate::simd::{LANES, Simd, dispatch};
 
 /// Strips on either side of its home that a query meets first.
 const NEAR: usize = 2;
-const STRIPS_BETWEEN_CHECKS: usize = 8;
+/// Ctrl-C is looked for after about this many pairs of a query and a strip, or full checks.
+const WORK_BETWEEN_LOOKS: usize = 1024;
 /// Checking one row in full costs as much as this many rows of the plain scan.
 const CHECK_COST: usize = 12;
 /// Postponed checks are settled once there are this many, which bounds their memory.
@@ -61,13 +62,16 @@ pub fn scan<M: Sketched>(
         }
     }
     for strip in 0..strips {
-        if strip % STRIPS_BETWEEN_CHECKS == 0 {
+        if strip % WORK_BETWEEN_LOOKS.div_ceil(group.len()) == 0 {
             job.check()?;
         }
         let done = living_in(around(strip));
         cascade.scan_strip(strip, &[0..done.start, done.end..group.len()]);
+        if cascade.postponed.len() >= MAX_POSTPONED {
+            cascade.settle()?;
+        }
     }
-    cascade.settle();
+    cascade.settle()?;
     let mut answered = Answered::default();
     for (mut query, &(_, number)) in cascade.queries.into_iter().zip(group) {
         if query.entry.is_some() {
@@ -177,9 +181,6 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         if !self.hits.is_empty() {
             dispatch!(backend, |simd| self.take_hits(simd));
         }
-        if self.postponed.len() >= MAX_POSTPONED {
-            self.settle();
-        }
     }
 
     #[inline(always)]
@@ -226,10 +227,14 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     }
 
     /// Checks the postponed hits that are still within their query's limit.
-    fn settle(&mut self) {
+    fn settle(&mut self) -> Result<()> {
         let postponed = std::mem::take(&mut self.postponed);
         let hits = sift(&postponed, |hit| self.is_within_limit(hit));
-        dispatch!(self.search.job.backend, |simd| self.check_all(simd, &hits));
+        for hits in hits.chunks(WORK_BETWEEN_LOOKS) {
+            self.search.job.check()?;
+            dispatch!(self.search.job.backend, |simd| self.check_all(simd, hits));
+        }
+        Ok(())
     }
 
     #[inline(always)]
