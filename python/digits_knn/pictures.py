@@ -191,7 +191,7 @@ def _reduced(image: Image.Image) -> Image.Image:
         image = image.convert("L" if image.mode == "1" else "RGB")
     image = image.reduce(max(image.size) // _WORKING_SIZE or 1)
     # Damaged EXIF data is no reason to refuse sound pixels.
-    with _pillow_quietened(), suppress(TypeError, *_DECODING_ERRORS):
+    with _pillow_quietened(), suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
     return image
 
