@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from timing import THREADS, duration, header, race, race_header, race_row, row
+from timing import THREADS, Apart, duration, header, race, race_header, race_row, row
 
 from digits_knn import KNNClassifier, load_mnist
 
@@ -48,16 +48,21 @@ def check(strategy, distances, theirs):
         np.testing.assert_allclose(distances, np.sqrt(theirs.clip(0)), rtol=1e-3, atol=slack)
 
 
+def run_peer(peer, strategy, k, x, queries):
+    return peer(peers.features(strategy, x), peers.features(strategy, queries), k, THREADS)
+
+
 def contest(strategy, name, note="", k=5, rows=None, count=None, only=None):
     x, y, queries = data(name)
     x, y, queries = x[:rows], y[:rows], queries[:count]
 
-    def run(peer):
-        return peer(peers.features(strategy, x), peers.features(strategy, queries), k, THREADS)
+    def entered(peer):
+        kind = Apart if peer in peers.KEPT_FROM_FAISS else partial
+        return kind(run_peer, peer, strategy, k, x, queries)
 
     rivals = peers.euclidean_peers(peers.features(strategy, x[:1]).shape[1])
     rivals = {"faiss": peers.faiss_binary} if strategy == "binary" else rivals
-    rivals = {n: partial(run, peer) for n, peer in rivals.items() if only in (None, n)}
+    rivals = {n: entered(peer) for n, peer in rivals.items() if only in (None, n)}
     times = race(partial(ours, strategy, x, y, queries, k), rivals, partial(check, strategy))
     race_row(f"`{strategy}`, {name}{note}", *times)
     return times[1]

@@ -7,7 +7,6 @@ query's neighbours: squared Euclidean, or differing bits.
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
-import faiss
 import numkong
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -27,6 +26,8 @@ def pack_bits(pixels):
 
 
 def faiss_binary_index(training):
+    import faiss
+
     codes = pack_bits(training)
     index = faiss.IndexBinaryFlat(8 * codes.shape[1])
     index.add(codes)
@@ -34,6 +35,8 @@ def faiss_binary_index(training):
 
 
 def faiss_float_index(training, description="Flat"):
+    import faiss
+
     floats = training.astype(np.float32)
     index = faiss.index_factory(training.shape[1], description)
     index.train(floats)
@@ -102,6 +105,10 @@ def numkong_plain(training, queries, k, threads, smallest=smallest_by_argpartiti
 
 def numkong_tuned(training, queries, k, threads):
     return numkong_plain(training, queries, k, threads, smallest_by_columns)
+
+
+# Beside faiss, scikit-learn's limit on BLAS threads also holds its own loops to one thread.
+KEPT_FROM_FAISS = (sklearn_brute, sklearn_tree, intelex)
 
 
 def euclidean_peers(width):

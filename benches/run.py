@@ -16,6 +16,7 @@ SECTIONS = {
     "processes": "commands",
     "memory": "commands",
 }
+BLAS_KERNELS = {"avx512": "SkylakeX", "avx2": "Haswell"}
 AVX2 = {"DIGITS_KNN_SIMD": "avx2", "FAISS_SIMD_LEVEL": "AVX2"}
 
 
@@ -23,9 +24,12 @@ def main():
     # Inherited settings could hold the peers' BLAS to an old kernel.
     for name in [name for name in os.environ if name.startswith("OPENBLAS_")]:
         del os.environ[name]
-    import faiss
-
     from digits_knn import _core
+
+    # faiss's own OpenBLAS takes recent CPUs for old ones, and then runs at a quarter of its speed.
+    if kernel := BLAS_KERNELS.get(_core.available_backends()[0]):
+        os.environ["OPENBLAS_CORETYPE"] = kernel
+    import faiss
 
     print(f"\ndigits-knn runs on {_core.backend()}, faiss on {faiss.SIMDConfig.get_level_name()}.")
     for section in sys.argv[1:] or SECTIONS:

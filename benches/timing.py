@@ -2,6 +2,11 @@
 
 import os
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec
+from multiprocessing import get_context
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 # Lets the last contender's worker threads stop spinning.
@@ -11,16 +16,38 @@ ROUNDS = 5
 HOPELESS = 1.5
 
 
+class Apart(partial):
+    """A contender that runs in a second process, away from this one's thread pools."""
+
+
+def import_peers():
+    """Importing is not part of any peer's time."""
+    if find_spec("sklearnex"):
+        import_module("sklearnex.neighbors")
+
+
+@cache
+def second_process():
+    return ProcessPoolExecutor(1, get_context("spawn"), import_peers)
+
+
+def timed(contender):
+    if isinstance(contender, Apart):
+        return second_process().submit(timed, partial(contender.func, *contender.args)).result()
+    time.sleep(PAUSE)
+    start = time.perf_counter()
+    result = contender()
+    return time.perf_counter() - start, result
+
+
 def race(ours, peers, check=None, rounds=ROUNDS):
     """Each contender's best time. `check(our result, a peer's)` is called once for each peer."""
     best, results = {}, {}
     running = {"ours": ours, **peers}
     for _ in range(rounds):
         for name, contender in running.items():
-            time.sleep(PAUSE)
-            start = time.perf_counter()
-            results[name] = contender()
-            best[name] = min(time.perf_counter() - start, best.get(name, float("inf")))
+            seconds, results[name] = timed(contender)
+            best[name] = min(seconds, best.get(name, seconds))
         limit = max(0.5, HOPELESS * min((best[name] for name in peers), default=0))
         running = {n: c for n, c in running.items() if n == "ours" or best[n] <= limit}
     for name in peers if check else ():

@@ -4,7 +4,6 @@ import io
 import os
 import signal
 import sys
-import warnings
 from importlib import import_module
 from typing import Annotated
 
@@ -71,8 +70,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are the same bytes on every system, and no label is unprintable.
         sys.stdout.reconfigure(newline="\n", errors="backslashreplace")
-    # Pillow remarks on flaws in pictures that it reads all the same.
-    warnings.filterwarnings("ignore", module="PIL")
     try:
         try:
             _core.backend()
