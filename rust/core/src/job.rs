@@ -128,13 +128,16 @@ impl<'a> Job<'a> {
         };
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
-            for _ in 1..self.threads().min(count) {
+            // The caller only watches. If it worked too, the system would often leave a new thread
+            // waiting behind it for milliseconds.
+            let start = |_: &usize| {
                 let (sender, drain) = (sender.clone(), &drain);
-                // If the system has no thread to give, the others take over its share.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || sender.send(drain()));
-            }
+                thread::Builder::new().spawn_scoped(scope, move || sender.send(drain())).is_ok()
+            };
+            let wanted = if self.threads() == 1 { 0 } else { self.threads().min(count) };
+            let started = (0..wanted).take_while(start).count();
             drop(sender);
-            let mut results = drain()?;
+            let mut results = if started == 0 { drain()? } else { Vec::new() };
             loop {
                 match receiver.recv_timeout(WATCH_INTERVAL) {
                     Ok(share) => results.extend(share?),

@@ -95,7 +95,7 @@ fn choose_pivots<'a, M: Metric>(
     members: &[u32],
     row: &impl Fn(usize) -> &'a [u32],
 ) -> Result<(Blocks, usize)> {
-    let len = (members.len() / LANES).min(LANES);
+    let len = (2 * members.len() / LANES).min(LANES);
     let mut random = fastrand::Rng::with_seed(members.len() as u64);
     let draw = |_| row(members[random.usize(..members.len())] as usize);
     let drawn: Vec<_> = (0..len).map(draw).collect();

@@ -162,7 +162,7 @@ impl<'a> Stage<'a> {
         let words = self.blocks.words.min(MAX_PIXELS);
         let stride = words + usize::from(M::HAS_TERMS);
         let blocks = self.blocks.several::<STRIP_BLOCKS>(strip * STRIP_BLOCKS, stride);
-        let probes = &self.probes[..];
+        let (probes, next_strip) = (&self.probes[..], (strip + 1) * STRIP_BLOCKS);
         let probe = |query: u32| &probes[query as usize * (WORDS + words)..][..WORDS + words];
         for members in members {
             let before = |member| self.entering.partition_point(|&query| (query as usize) < member);
@@ -171,11 +171,8 @@ impl<'a> Stage<'a> {
             // Four queries by two blocks load the least for a tile of eight.
             for (first, two) in (0..).step_by(2).zip(blocks.as_chunks::<2>().0) {
                 let two = [&two[0][..stride], &two[1][..stride]];
-                if !fours.is_empty() {
-                    self.blocks.prefetch(
-                        simd,
-                        strip * STRIP_BLOCKS + first + 2..strip * STRIP_BLOCKS + first + 4,
-                    );
+                if !(fours.is_empty() && rest.is_empty()) {
+                    self.blocks.prefetch(simd, next_strip + first..next_strip + first + 2);
                 }
                 for queries @ &[a, b, c, d] in fours {
                     let probes = [probe(a), probe(b), probe(c), probe(d)];
