@@ -119,6 +119,7 @@ impl<'a> Job<'a> {
         if count <= 1 {
             return tasks.map(work).collect();
         }
+        self.check()?;
         let queue = Mutex::new(tasks.enumerate());
         let next = || queue.lock().expect("taking a task cannot panic").next();
         let drain = || -> Result<Vec<(usize, R)>> {

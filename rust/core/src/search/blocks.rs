@@ -107,7 +107,7 @@ impl Blocks {
             #[inline(always)]
             |number, sums| {
                 let distances = tile::distances::<M, _>(simd, sums, block, M::term(row(number)));
-                sink(number, bytemuck::cast(distances));
+                sink(number, distances.0);
             },
         ))
     }

@@ -14,7 +14,7 @@ use crate::rows::Rows;
 const QUERIES_WORTH_AN_INDEX: usize = 512;
 /// Below this many rows, or rows for each neighbour, there is too little to prune.
 const MIN_ROWS: usize = 4096;
-const MIN_ROWS_PER_NEIGHBOUR: usize = 64;
+const MIN_ROWS_PER_NEIGHBOUR: usize = 256;
 
 pub struct Exact<M: Sketched> {
     pub training: Training,

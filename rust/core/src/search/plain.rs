@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::blocks::Blocks;
 use super::metric::Metric;
-use super::tile;
+use super::tile::{self, LaneSet};
 use super::top_k::{Key, TopK, key};
 use super::{Search, Training};
 use crate::error::Result;
@@ -59,9 +59,10 @@ fn scan_strip<M: Metric, S: Simd>(
     block: &[Lanes],
     nearest: &mut [TopK],
 ) {
-    let mut limits = Lanes([0; LANES]);
-    for (limit, top) in limits.0.iter_mut().zip(&*nearest) {
-        *limit = top.threshold();
+    // Nothing gets past the limits of a spare lane.
+    let (mut limits, mut rank_limits) = (Lanes([0; LANES]), Lanes([0; LANES]));
+    for (lane, top) in nearest.iter().enumerate() {
+        (limits.0[lane], rank_limits.0[lane]) = top.cutoff();
     }
     tile::sweep::<M, S, 8>(
         simd,
@@ -71,12 +72,17 @@ fn scan_strip<M: Metric, S: Simd>(
         #[inline(always)]
         |place, sums| {
             let distances = tile::distances::<M, S>(simd, sums, block, terms[place]);
-            for lane in tile::within(simd, distances, &limits) {
-                if let Some(top) = nearest.get_mut(lane) {
-                    let distance = tile::to_words::<S>(distances)[lane];
-                    top.offer(key(distance, ranks[strip.start + place]));
-                    limits.0[lane] = top.threshold();
-                }
+            let within = tile::at_most(simd, &distances, &limits);
+            if within == 0 {
+                return;
+            }
+            // Duplicates tie by the thousand, so ties are settled for all lanes at once.
+            let rank = ranks[strip.start + place];
+            let tied = tile::at_most(simd, &limits, &distances);
+            let outranked = tile::at_most(simd, &rank_limits, &Lanes([rank; LANES]));
+            for lane in LaneSet(within & !(tied & outranked)) {
+                nearest[lane].offer(key(distances.0[lane], rank));
+                (limits.0[lane], rank_limits.0[lane]) = nearest[lane].cutoff();
             }
         },
     );

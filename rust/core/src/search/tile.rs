@@ -131,14 +131,14 @@ pub fn distances<M: Metric, S: Simd>(
     mut sums: S::Vectors,
     block: &[Lanes],
     row_term: u32,
-) -> S::Vectors {
+) -> Lanes {
     if M::HAS_TERMS {
         let lane_terms = vectors::<S>(&block[block.len() - 1]);
         for (v, sum) in sums.as_mut().iter_mut().enumerate() {
             *sum = simd.add(simd.add(*sum, *sum), simd.add(lane_terms[v], simd.splat(row_term)));
         }
     }
-    sums
+    cast(sums)
 }
 
 /// Half of each lane's term, rounded down, plus `more`.
@@ -175,23 +175,18 @@ pub fn any_within<S: Simd>(simd: S, tile: &[S::Vectors], limit: u32) -> bool {
     simd.at_most(all, simd.splat(limit)) != 0
 }
 
-/// The lanes whose distances are at most their limits.
+/// The lanes in which `a` is at most `b`, one bit each.
 #[inline(always)]
-pub fn within<S: Simd>(simd: S, distances: S::Vectors, limits: &Lanes) -> LaneSet {
+pub fn at_most<S: Simd>(simd: S, a: &Lanes, b: &Lanes) -> u32 {
     let mut lanes = 0;
-    for (v, &vector) in distances.as_ref().iter().enumerate() {
-        lanes |= simd.at_most(vector, vectors::<S>(limits)[v]) << (v * LANES / S::VECTORS);
+    for (v, &vector) in vectors::<S>(a).iter().enumerate() {
+        lanes |= simd.at_most(vector, vectors::<S>(b)[v]) << (v * LANES / S::VECTORS);
     }
-    LaneSet(lanes)
+    lanes
 }
 
-#[inline(always)]
-pub fn to_words<S: Simd>(vectors: S::Vectors) -> [u32; LANES] {
-    cast(vectors)
-}
-
-/// Iterates over the numbers of some lanes.
-pub struct LaneSet(u32);
+/// Iterates over the numbers of the lanes whose bits are set.
+pub struct LaneSet(pub u32);
 
 impl Iterator for LaneSet {
     type Item = usize;

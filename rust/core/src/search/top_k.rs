@@ -40,6 +40,12 @@ impl TopK {
         split(self.cutoff).0
     }
 
+    /// The threshold, and the rank that a row exactly that far away must be below.
+    #[inline(always)]
+    pub fn cutoff(&self) -> (u32, u32) {
+        split(self.cutoff)
+    }
+
     #[inline(always)]
     pub fn offer(&mut self, key: Key) {
         if key >= self.cutoff {

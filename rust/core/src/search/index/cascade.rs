@@ -1,4 +1,5 @@
-//! The pruned scan: one group of similar queries passes over the index, strip by strip.
+//! A group of queries going down the levels of the index, and what becomes of their *hits*: the
+//! rows that no level could rule out.
 
 use std::ops::Range;
 
@@ -8,80 +9,20 @@ use super::{Answered, Index, Part, Sketched, Sketches};
 use crate::error::Result;
 use crate::search::Search;
 use crate::search::top_k::{TopK, key};
-use crate::simd::{LANES, Simd, dispatch};
+use crate::simd::{Simd, dispatch};
 
-/// Strips on either side of its home that a query meets first.
-const NEAR: usize = 2;
-/// Ctrl-C is looked for after about this many pairs of a query and a strip, or full checks.
-const WORK_BETWEEN_LOOKS: usize = 1024;
-/// Checking one row in full costs as much as this many rows of the plain scan.
-const CHECK_COST: usize = 12;
+/// Ctrl-C is looked for after this many checks of a whole row.
+const CHECKS_BETWEEN_LOOKS: usize = 1024;
+/// Dealing with one hit costs as much as this many rows of the plain scan.
+const HIT_COST: usize = 12;
+/// Hits are densest near home, so a query gets this many in advance, and more for each neighbour.
+const ADVANCE_HITS: usize = 6 * STRIP_ROWS;
+const HITS_PER_NEIGHBOUR: usize = 16;
 /// Postponed checks are settled once there are this many, which bounds their memory.
 const MAX_POSTPONED: usize = 1 << 18;
 /// How many checks ahead a row is fetched from memory.
 const LOOKAHEAD: usize = 8;
 const CACHE_LINE_WORDS: usize = 16;
-
-/// `group` holds each query's home place and number, in order of home.
-pub fn scan<M: Sketched>(
-    index: &Index<M>,
-    search: &Search,
-    sketches: &Sketches,
-    group: &[(usize, usize)],
-) -> Result<Answered> {
-    let job = search.job;
-    let mut cascade = dispatch!(job.backend, |_| Cascade::new(index, search, sketches, group));
-    let strips = search.training.rows.len().div_ceil(STRIP_ROWS);
-    // The members whose home is in one of these strips.
-    let living_in = |strips: Range<usize>| {
-        let [start, end] = [strips.start, strips.end].map(|strip| strip * STRIP_ROWS);
-        group.partition_point(|member| member.0 < start)
-            ..group.partition_point(|member| member.0 < end)
-    };
-
-    let around = |strip: usize| strip.saturating_sub(NEAR)..strips.min(strip + NEAR + 1);
-
-    // The strips around a query's home give it a tight threshold before it meets the rest.
-    for neighbours in group.chunk_by(|a, b| a.0 / STRIP_ROWS == b.0 / STRIP_ROWS) {
-        job.check()?;
-        let home = neighbours[0].0 / STRIP_ROWS;
-        let members = living_in(home..home + 1);
-        // Until it has a threshold every row is a hit, so it starts with its own block alone.
-        let own_block = |member: usize| group[member].0 / LANES % STRIP_BLOCKS;
-        members.clone().for_each(|member| cascade.finalists.push(member, own_block(member)));
-        cascade.take_finalists(home);
-        for member in members.clone() {
-            let others = (0..STRIP_BLOCKS).filter(|&block| block != own_block(member));
-            others.for_each(|block| cascade.finalists.push(member, block));
-        }
-        cascade.take_finalists(home);
-        let mut nearby = Vec::from_iter(around(home).filter(|&strip| strip != home));
-        nearby.sort_by_key(|strip| strip.abs_diff(home));
-        for strip in nearby {
-            cascade.scan_strip(strip, std::slice::from_ref(&members));
-        }
-    }
-    for strip in 0..strips {
-        if strip % WORK_BETWEEN_LOOKS.div_ceil(group.len()) == 0 {
-            job.check()?;
-        }
-        let done = living_in(around(strip));
-        cascade.scan_strip(strip, &[0..done.start, done.end..group.len()]);
-        if cascade.postponed.len() >= MAX_POSTPONED {
-            cascade.settle()?;
-        }
-    }
-    cascade.settle()?;
-    let mut answered = Answered::default();
-    for (mut query, &(_, number)) in cascade.queries.into_iter().zip(group) {
-        if query.entry.is_some() {
-            answered.queries.push(number);
-            answered.keys.extend(query.nearest.sorted());
-        }
-    }
-    job.advance(answered.queries.len());
-    Ok(answered)
-}
 
 struct Query<'a> {
     row: &'a [u32],
@@ -90,13 +31,12 @@ struct Query<'a> {
     likeliest: TopK,
     /// The level at which it enters each strip; none once it is left to the plain scan.
     entry: Option<usize>,
-    /// Hits that it has checked in full, or has yet to.
-    checks: usize,
+    hits: usize,
     /// Whether it is in the cascade's list of stale queries.
     stale: bool,
 }
 
-struct Cascade<'a, M: Sketched> {
+pub struct Cascade<'a, M: Sketched> {
     index: &'a Index<M>,
     search: &'a Search<'a>,
     queries: Vec<Query<'a>>,
@@ -109,33 +49,33 @@ struct Cascade<'a, M: Sketched> {
     stale: Vec<u32>,
     /// Unlikely hits. Most are ruled out by a later threshold, and never need a check.
     postponed: Vec<Hit>,
-    /// A query with more checks than this is better off in the plain scan.
+    /// A query with more hits than this is better off in the plain scan.
     allowance: usize,
 }
 
 impl<'a, M: Sketched> Cascade<'a, M> {
     #[inline(always)]
-    fn new(
+    pub fn new(
         index: &'a Index<M>,
         search: &'a Search<'a>,
         sketches: &Sketches,
-        group: &[(usize, usize)],
+        group: &[usize],
     ) -> Self {
         let mut stages = Vec::new();
         for (level, part) in index.levels.iter().zip(&index.parts) {
             stages.push(Stage::new::<M>(
                 &level.blocks,
-                group.iter().map(|&(_, query)| sketches.part(part, query)),
+                group.iter().map(|&query| sketches.part(part, query)),
             ));
         }
         let last = stages.len() - 1;
         (0..group.len() as u32).for_each(|member| stages[last].admit(member));
-        let query = |&(_, number): &(usize, usize)| Query {
+        let query = |&number: &usize| Query {
             row: search.queries.words(number),
             nearest: TopK::new(search.k),
             likeliest: TopK::new(search.k),
             entry: Some(last),
-            checks: 0,
+            hits: 0,
             stale: false,
         };
         Self {
@@ -147,12 +87,12 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             hits: Vec::new(),
             stale: Vec::new(),
             postponed: Vec::new(),
-            allowance: STRIP_ROWS + search.training.rows.len() / CHECK_COST,
+            allowance: ADVANCE_HITS + HITS_PER_NEIGHBOUR * search.k,
         }
     }
 
-    /// Measures the strip for these members, and for the pairs that are waiting.
-    fn scan_strip(&mut self, strip: usize, members: &[Range<usize>]) {
+    /// Takes these members through the strip, each from its level of entry.
+    pub fn scan_strip(&mut self, strip: usize, members: &[Range<usize>]) {
         let backend = self.search.job.backend;
         for (number, level) in self.index.levels.iter().enumerate() {
             let (stage, later) = self.stages[number..].split_first_mut().expect("one a level");
@@ -167,6 +107,39 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         if !self.finalists.is_empty() {
             self.take_finalists(strip);
         }
+    }
+
+    /// Measures these members against their `chosen` blocks of the strip, at the last level.
+    pub fn scan_blocks(
+        &mut self,
+        strip: usize,
+        members: Range<usize>,
+        chosen: impl Fn(usize, usize) -> bool,
+    ) {
+        for member in members {
+            for block in (0..STRIP_BLOCKS).filter(|&block| chosen(member, block)) {
+                self.finalists.push(member, block);
+            }
+        }
+        self.take_finalists(strip);
+    }
+
+    /// Notes that the whole group is past one more strip.
+    pub fn leave_strip(&mut self) -> Result<()> {
+        self.allowance += STRIP_ROWS / HIT_COST;
+        if self.postponed.len() >= MAX_POSTPONED { self.settle() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self, group: &[usize]) -> Result<Answered> {
+        self.settle()?;
+        let mut answered = Answered::default();
+        for (query, &number) in self.queries.iter_mut().zip(group) {
+            if query.entry.is_some() {
+                answered.queries.push(number);
+                answered.keys.extend(query.nearest.sorted());
+            }
+        }
+        Ok(answered)
     }
 
     fn take_finalists(&mut self, strip: usize) {
@@ -188,21 +161,18 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         let mut hits = std::mem::take(&mut self.hits);
         hits.retain(|hit| (hit.place as usize) < self.index.clusters.order.len());
         let exact = matches!(self.index.parts.last(), Some(Part::Whole));
-        if exact {
-            for &hit in &hits {
-                if hit.distance <= self.queries[hit.query as usize].nearest.threshold() {
-                    self.offer(hit, hit.distance);
-                }
-            }
-        } else {
-            for hit in &hits {
-                let query = &mut self.queries[hit.query as usize];
+        for &hit in &hits {
+            let query = &mut self.queries[hit.query as usize];
+            query.hits += 1;
+            if query.hits > self.allowance {
+                self.mark_stale(hit.query);
+            } else if !exact {
                 query.likeliest.offer(key(hit.distance, hit.place));
-                query.checks += 1;
-                if query.checks > self.allowance && !std::mem::replace(&mut query.stale, true) {
-                    self.stale.push(hit.query);
-                }
+            } else if hit.distance <= query.nearest.threshold() {
+                self.offer(hit, hit.distance);
             }
+        }
+        if !exact {
             let likely = sift(&hits, |hit| self.is_likely(hit));
             self.check_all(simd, &likely);
         }
@@ -230,7 +200,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     fn settle(&mut self) -> Result<()> {
         let postponed = std::mem::take(&mut self.postponed);
         let hits = sift(&postponed, |hit| self.is_within_limit(hit));
-        for hits in hits.chunks(WORK_BETWEEN_LOOKS) {
+        for hits in hits.chunks(CHECKS_BETWEEN_LOOKS) {
             self.search.job.check()?;
             dispatch!(self.search.job.backend, |simd| self.check_all(simd, hits));
         }
@@ -243,14 +213,8 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         let rows: Vec<_> = hits.iter().map(|hit| training.words(self.row_of(hit))).collect();
         let mut upcoming = rows.iter();
         for (number, (&hit, row)) in hits.iter().zip(&rows).enumerate() {
-            for row in upcoming.by_ref().take(if number == 0 { LOOKAHEAD } else { 1 }) {
-                row.as_chunks::<CACHE_LINE_WORDS>()
-                    .0
-                    .iter()
-                    .for_each(|line| simd.prefetch(&line[0]));
-                simd.prefetch(&row[row.len().saturating_sub(CACHE_LINE_WORDS)]);
-                simd.prefetch(&row[row.len() - 1]);
-            }
+            let ahead = upcoming.by_ref().take(if number == 0 { LOOKAHEAD } else { 1 });
+            ahead.for_each(|row| prefetch(simd, row));
             let query = &self.queries[hit.query as usize];
             let distance = M::distance(simd, query.row, row);
             if distance <= query.nearest.threshold() {
@@ -267,10 +231,14 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     #[inline(always)]
     fn offer(&mut self, hit: Hit, distance: u32) {
         let rank = self.index.ranks[hit.place as usize];
-        let query = &mut self.queries[hit.query as usize];
-        query.nearest.offer(key(distance, rank));
-        if !std::mem::replace(&mut query.stale, true) {
-            self.stale.push(hit.query);
+        self.queries[hit.query as usize].nearest.offer(key(distance, rank));
+        self.mark_stale(hit.query);
+    }
+
+    #[inline(always)]
+    fn mark_stale(&mut self, member: u32) {
+        if !std::mem::replace(&mut self.queries[member as usize].stale, true) {
+            self.stale.push(member);
         }
     }
 
@@ -279,7 +247,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
     fn refresh(&mut self) {
         for member in self.stale.drain(..) {
             let query = &mut self.queries[member as usize];
-            let goes_on = query.entry.is_some() && query.checks <= self.allowance;
+            let goes_on = query.entry.is_some() && query.hits <= self.allowance;
             let mut entry = None;
             for (number, level) in self.index.levels.iter().enumerate().rev() {
                 let threshold = query.nearest.threshold();
@@ -297,6 +265,16 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             query.stale = false;
         }
     }
+}
+
+#[inline(always)]
+fn prefetch(simd: impl Simd, row: &[u32]) {
+    for line in row.as_chunks::<CACHE_LINE_WORDS>().0 {
+        simd.prefetch(&line[0]);
+    }
+    // A row need not start on a cache line, so its end may lie in two more.
+    simd.prefetch(&row[row.len().saturating_sub(CACHE_LINE_WORDS)]);
+    simd.prefetch(&row[row.len() - 1]);
 }
 
 /// The hits that are `wanted`, found without a branch to mispredict.

@@ -13,6 +13,7 @@ mod fold;
 mod level;
 mod projection;
 mod stage;
+mod tour;
 
 use std::ops::Range;
 
@@ -24,6 +25,7 @@ use crate::job::Job;
 use crate::rows::Rows;
 use clusters::Clusters;
 use level::Level;
+use tour::Member;
 
 /// Makes the sketches for a metric. They are compared by that same metric.
 pub trait Sketcher: Sized + Send + Sync {
@@ -125,9 +127,10 @@ impl<M: Sketched> Index<M> {
         let sketches = Sketches::new(job, &self.sketcher, queries)?;
         let guide = &self.parts[self.sketcher.guide()];
         let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(guide, q))?;
-        let mut by_home: Vec<_> = homes.into_iter().zip(0..).collect();
-        by_home.sort_unstable_by_key(|&(home, _)| home);
+        let mut by_home: Vec<_> =
+            (0..).zip(homes).map(|(query, home)| Member { home, query }).collect();
+        by_home.sort_unstable_by_key(|member| member.home);
         let tasks = job.tapering(queries.len(), GROUP.start, GROUP.end);
-        job.map(tasks.into_iter(), |group| cascade::scan(self, search, &sketches, &by_home[group]))
+        job.map(tasks.into_iter(), |group| tour::scan(self, search, &sketches, &by_home[group]))
     }
 }

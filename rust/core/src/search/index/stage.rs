@@ -11,7 +11,7 @@ use super::level::STRIP_BLOCKS;
 use crate::limits::MAX_PIXELS;
 use crate::search::blocks::Blocks;
 use crate::search::metric::Metric;
-use crate::search::tile;
+use crate::search::tile::{self, LaneSet};
 use crate::simd::{LANES, Lanes, Simd};
 
 /// A level's distances and terms are far smaller than this, so sums around it never wrap.
@@ -139,8 +139,9 @@ impl<'a> Stage<'a> {
                 let (query, block, probe) = operands(number);
                 let distances =
                     tile::distances::<M, S>(simd, sums, self.blocks.block(block), probe[TERM]);
-                for lane in tile::within(simd, distances, &Lanes([probe[LIMIT]; LANES])) {
-                    let distance = tile::to_words::<S>(distances)[lane];
+                for lane in LaneSet(tile::at_most(simd, &distances, &Lanes([probe[LIMIT]; LANES])))
+                {
+                    let distance = distances.0[lane];
                     hits.push(Hit { distance, query, place: (block * LANES + lane) as u32 });
                 }
             },
