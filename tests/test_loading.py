@@ -180,6 +180,14 @@ def test_a_folder_of_other_pictures_is_normalised(few):
     assert output("mnist", "-t", "elastic", "--test", "mine") == "elastic 1 12 12 0 0\n"
 
 
+def test_labels_are_found_where_a_folder_is_named_like_its_idx_file(few):
+    Path("digits").mkdir()
+    output("convert", "mnist:test", "digits/digits.idx", "-n", 12)
+    assert_loads("digits/digits.idx", *few[2:])
+    write_idx(few, "kaggle", "{0}/{0}".format)
+    assert_loads("kaggle/t10k-images-idx3-ubyte/t10k-images-idx3-ubyte", *few[2:])
+
+
 def test_every_format_gives_the_same_answers(few):
     expected = output("mnist", "-v", "-t", "binary", "-d", write_idx(few))
     for name in (

@@ -57,10 +57,13 @@ def read(images: Path) -> Samples:
 
 
 def read_labels_beside(images: Path) -> list[int] | None:
+    folders = [images.parent]
+    # A file in a folder of its own name may be Kaggle's, whose labels lie beside that folder.
     if _key(images.parent.name) == _key(images.name):
-        images = images.parent
+        folders.append(images.parent.parent)
     wanted = labels_name(_key(images.name))
-    found = (path for path in _plain_first(images.parent, "*") if _key(path.name) == wanted)
+    nearby = (path for folder in folders for path in _plain_first(folder, "*"))
+    found = (path for path in nearby if _key(path.name) == wanted)
     return next((_core.read_idx_labels(_file(path)) for path in found), None)
 
 
