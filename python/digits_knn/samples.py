@@ -71,8 +71,8 @@ class Samples:
         return self.select(numbers)
 
     def check_comparable(self, training: Samples) -> None:
-        ours, theirs = self.images.shape, training.images.shape
-        if prod(ours) != prod(theirs) or (len(ours) == len(theirs) and ours != theirs):
+        if not self.images.matches(training.images):
+            ours, theirs = self.images.shape, training.images.shape
             raise ValueError(
                 f"{self.name}: the images are of size {'x'.join(map(str, ours))}, "
                 f"but those of {training.name} are of size {'x'.join(map(str, theirs))}"

@@ -20,23 +20,13 @@ def compare(
     strategies: Annotated[
         list[str] | None,
         typer.Option(
-            "-t",
-            "--type",
-            "--strategy",
+            *options.STRATEGY_NAMES,
             metavar="TYPE",
             help="May be repeated.  [default: all that can take the images]",
         ),
     ] = None,
     k_list: Annotated[
-        str,
-        typer.Option(
-            "-k",
-            "--k",
-            "--neighbours",
-            "--neighbors",
-            metavar="LIST",
-            help="Values of k, with commas.",
-        ),
+        str, typer.Option(*options.K_NAMES, metavar="LIST", help="Values of k, with commas.")
     ] = "1,3,5",
     count: options.Count = 0,
     leave_one_out: Annotated[

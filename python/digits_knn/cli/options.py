@@ -9,6 +9,8 @@ import typer
 from digits_knn import _core
 
 MAX_NUMBER = 2**31 - 1
+STRATEGY_NAMES = ("-t", "--type", "--strategy")
+K_NAMES = ("-k", "--k", "--neighbours", "--neighbors")
 STRATEGY_LIST = "\b\nStrategies:\n" + "\n".join(
     f"  {name:12} {summary}" for name, summary in _core.strategies()
 )
@@ -40,9 +42,8 @@ def _number(*names: str, least: int, most: int = MAX_NUMBER, help: str) -> objec
 
 
 def strategy_option(note: str = "") -> object:
-    names = ("-t", "--type", "--strategy")
     return typer.Option(
-        *names,
+        *STRATEGY_NAMES,
         metavar="TYPE",
         callback=known_strategy,
         help=f"One of the strategies below.  {note}".strip(),
@@ -50,10 +51,7 @@ def strategy_option(note: str = "") -> object:
 
 
 Strategy = Annotated[str, strategy_option()]
-K = Annotated[
-    int,
-    _number("-k", "--k", "--neighbours", "--neighbors", least=1, help="How many neighbours vote."),
-]
+K = Annotated[int, _number(*K_NAMES, least=1, help="How many neighbours vote.")]
 Count = Annotated[
     int,
     _number(

@@ -86,6 +86,10 @@ impl Images {
         }
     }
 
+    fn matches(&self, others: &Self) -> bool {
+        self.view().shape().matches(others.view().shape())
+    }
+
     fn only_bits(&self) -> bool {
         self.view().peak_up_to(2) == 1
     }

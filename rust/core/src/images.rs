@@ -148,6 +148,15 @@ impl<'a> Images<'a> {
     /// The pixels of the images with these numbers, one image after another.
     pub fn bytes_of(&self, numbers: impl ExactSizeIterator<Item = usize>) -> Result<Vec<u8>> {
         let mut bytes = memory::with_capacity(numbers.len() * self.shape.pixels())?;
+        self.append_to(&mut bytes, numbers)?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn append_to(
+        &self,
+        bytes: &mut Vec<u8>,
+        numbers: impl Iterator<Item = usize>,
+    ) -> Result<()> {
         let (mut spare, len) = (Vec::new(), self.len());
         for number in numbers {
             if number >= len {
@@ -155,7 +164,7 @@ impl<'a> Images<'a> {
             }
             bytes.extend_from_slice(self.image(number, &mut spare));
         }
-        Ok(bytes)
+        Ok(())
     }
 
     pub fn followed_by(&self, others: &Images) -> Result<Images<'static>> {
@@ -163,10 +172,8 @@ impl<'a> Images<'a> {
             refuse!("images of {} cannot follow images of {}", others.shape, self.shape);
         }
         let mut bytes = memory::with_capacity((self.len() + others.len()) * self.shape.pixels())?;
-        let mut spare = Vec::new();
-        for images in [self, others] {
-            (0..images.len()).for_each(|number| bytes.extend(images.image(number, &mut spare)));
-        }
+        self.append_to(&mut bytes, 0..self.len())?;
+        others.append_to(&mut bytes, 0..others.len())?;
         Images::new(self.shape, bytes)
     }
 

@@ -86,11 +86,9 @@ pub fn write_images(images: &Images) -> Result<Vec<u8>> {
         Shape::Picture { height, width } => vec![images.len(), height, width],
         Shape::Flat(pixels) => vec![images.len(), pixels],
     };
-    let (mut file, mut spare) = (header(UNSIGNED_BYTE, &sizes), Vec::new());
+    let mut file = header(UNSIGNED_BYTE, &sizes);
     memory::reserve(&mut file, sizes.iter().product())?;
-    for number in 0..images.len() {
-        file.extend_from_slice(images.image(number, &mut spare));
-    }
+    images.append_to(&mut file, 0..images.len())?;
     Ok(file)
 }
 
