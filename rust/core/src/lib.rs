@@ -4,34 +4,23 @@
 //! and the distance; a [`Model`] searches for neighbours and puts them to the vote. Every call
 //! takes a [`Job`], which says how it runs. No answer depends on the job.
 
-mod answer;
-mod error;
-mod features;
+mod classify;
 pub mod formats;
 mod images;
-mod ink;
-mod job;
-pub mod limits;
-mod memory;
-mod model;
 pub mod picture;
-mod ranking;
-mod rows;
+mod runtime;
 mod search;
-mod simd;
-mod strategy;
 #[cfg(test)]
 mod testing;
-mod values;
-mod vote;
 
-pub use answer::{Answers, Request};
-pub use error::{Error, Result};
-pub use features::Features;
+pub use classify::answer::{Answers, Request};
+pub use classify::model::{Model, Settings};
+pub use classify::vote::Weights;
+pub use images::features::Features;
+pub use images::strategy::{Distance, STRATEGIES, Strategy};
+pub use images::values::Scale;
 pub use images::{Images, Shape};
-pub use job::Job;
-pub use model::{Model, Settings};
-pub use simd::Backend;
-pub use strategy::{Distance, STRATEGIES, Strategy};
-pub use values::Scale;
-pub use vote::Weights;
+pub use runtime::error::{Error, Result};
+pub use runtime::job::Job;
+pub use runtime::limits;
+pub use runtime::simd::Backend;

@@ -6,9 +6,9 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::job::Job;
-use crate::rows::Rows;
-use crate::simd::Backend;
+use crate::runtime::job::Job;
+use crate::runtime::simd::Backend;
+use crate::search::rows::Rows;
 
 /// `PROPTEST_CASES` overrides the number of cases.
 pub fn seeded(cases: u32) -> ProptestConfig {

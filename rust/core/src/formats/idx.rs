@@ -4,10 +4,10 @@
 use std::io::Read;
 
 use super::Source;
-use crate::error::{Error, Result, refuse};
 use crate::images::{Images, Shape};
-use crate::limits::check_size;
-use crate::memory;
+use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::limits::check_size;
+use crate::runtime::memory;
 
 const UNSIGNED_BYTE: u8 = 0x08;
 const INT32: u8 = 0x0C;

@@ -9,8 +9,8 @@ pub mod text;
 
 pub use source::Source;
 
-use crate::error::Result;
 use crate::images::Images;
+use crate::runtime::error::Result;
 
 /// What a file of images holds.
 pub enum Contents {

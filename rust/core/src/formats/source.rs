@@ -7,8 +7,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Error, Result, refuse};
-use crate::job::Job;
+use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::job::Job;
 
 /// Enough to show a table's header and some of its rows.
 const HEAD_BYTES: u64 = 1 << 16;

@@ -5,8 +5,8 @@ use std::io::Read;
 use proptest::prelude::*;
 
 use super::{Contents, Source, idx, read, table, text};
-use crate::error::Result;
 use crate::images::{Images, Shape};
+use crate::runtime::error::Result;
 use crate::testing::{Kind, jobs, pixels, seeded};
 
 /// Gives at most `.1` bytes to each read, as a pipe may.

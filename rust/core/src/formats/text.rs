@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use std::io::{Read, Write};
 
 use super::{Source, quote};
-use crate::error::{Error, Result, refuse};
-use crate::features::Features;
+use crate::images::features::Features;
+use crate::images::ink::Depth;
 use crate::images::{Images, Shape};
-use crate::ink::Depth;
-use crate::limits::check_size;
-use crate::memory;
-use crate::rows::Rows;
+use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::limits::check_size;
+use crate::runtime::memory;
+use crate::search::rows::Rows;
 
 const SIDE: usize = Shape::SIDE;
 const WORDS: usize = 13;

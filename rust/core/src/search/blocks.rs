@@ -2,10 +2,10 @@
 
 use super::metric::Metric;
 use super::tile;
-use crate::error::Result;
-use crate::job::{Job, ranges};
-use crate::memory::Aligned;
-use crate::simd::{Backend, LANES, Lanes, Simd, dispatch};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory::Aligned;
+use crate::runtime::simd::{Backend, LANES, Lanes, Simd, dispatch};
 
 const BLOCKS_PER_TASK: usize = 32;
 

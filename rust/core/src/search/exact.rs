@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::index::{Answered, Index, Sketched};
 use super::top_k::Key;
 use super::{Search, Training, plain};
-use crate::error::Result;
-use crate::job::Job;
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::search::rows::Rows;
 
 /// Building the index costs about as much as scanning for this many queries.
 const QUERIES_WORTH_AN_INDEX: usize = 512;

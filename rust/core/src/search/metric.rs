@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_read_unaligned};
 
-use crate::simd::Simd;
+use crate::runtime::simd::Simd;
 
 /// A distance computed as a sum over words, one row of each pair lying in a vector lane.
 pub trait Metric: Send + Sync + 'static {

@@ -4,29 +4,27 @@
 //! by rank, their place in the order of (label, index), which settles all ties.
 
 mod blocks;
-mod distortion;
-mod elastic;
 mod exact;
 mod index;
 mod metric;
 mod plain;
 mod random;
+pub mod rows;
 mod sum;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod top_k;
 
-pub use elastic::Elastic;
 pub use exact::Exact;
 pub use metric::{Euclidean, Hamming};
 pub use random::Random;
 pub use sum::Sums;
-pub use top_k::{Key, split};
+pub use top_k::{Key, key, split};
 
-use crate::error::Result;
-use crate::job::{Job, ranges};
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::search::rows::Rows;
 
 pub struct Training {
     pub rows: Rows,
@@ -44,7 +42,7 @@ struct Search<'a> {
 
 /// Answers `count` queries on the job's threads; `answer` appends the keys of one. `effort` is the
 /// rough cost of that, in insertions into a [`top_k::TopK`].
-fn each_query(
+pub fn each_query(
     job: &Job,
     count: usize,
     effort: usize,

@@ -9,9 +9,9 @@ use super::metric::Metric;
 use super::tile::{self, LaneSet};
 use super::top_k::{Key, TopK, key};
 use super::{Search, Training};
-use crate::error::Result;
-use crate::job::ranges;
-use crate::simd::{LANES, Lanes, Simd, dispatch};
+use crate::runtime::error::Result;
+use crate::runtime::job::ranges;
+use crate::runtime::simd::{LANES, Lanes, Simd, dispatch};
 
 /// Training words that stay in the second-level cache while a group of queries passes over them.
 const STRIP_WORDS: usize = 1 << 15;

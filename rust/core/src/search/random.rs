@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 
 use super::top_k::{Key, key};
-use crate::error::Result;
-use crate::job::Job;
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::search::rows::Rows;
 
 pub struct Random {
     pub rows: u32,

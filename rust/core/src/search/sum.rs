@@ -2,9 +2,9 @@
 
 use super::Training;
 use super::top_k::{Key, TopK, key, split};
-use crate::error::Result;
-use crate::job::Job;
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::search::rows::Rows;
 
 pub struct Sums {
     /// Each row's sum above its rank.

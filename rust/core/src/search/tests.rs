@@ -5,9 +5,9 @@ use proptest::prelude::*;
 use super::index::{Index, Part, Sketched, Sketcher};
 use super::top_k::{Key, TopK, key};
 use super::{Euclidean, Exact, Hamming, Search, Sums, Training, plain};
-use crate::job::Job;
-use crate::limits::MAX_PIXELS;
-use crate::rows::Rows;
+use crate::runtime::job::Job;
+use crate::runtime::limits::MAX_PIXELS;
+use crate::search::rows::Rows;
 use crate::testing::{Kind, any_kind, jobs, rows, seeded};
 
 type Naive = fn(&[u8], &[u8]) -> u32;

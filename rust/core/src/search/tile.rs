@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::{Zeroable, cast, cast_ref};
 
 use super::metric::Metric;
-use crate::job::ranges;
-use crate::simd::{LANES, Lanes, Simd};
+use crate::runtime::job::ranges;
+use crate::runtime::simd::{LANES, Lanes, Simd};
 
 /// A block, and the row to compare with it.
 pub type Pair<'a> = (&'a [Lanes], &'a [u32]);

@@ -2,7 +2,7 @@
 
 use csv::ByteRecord;
 
-use crate::error::{Result, refuse};
+use crate::runtime::error::{Result, refuse};
 
 const LABEL_NAMES: [&str; 7] = ["label", "labels", "class", "target", "digit", "category", "y"];
 /// Row numbers, which pandas writes under no name and reads back as "Unnamed: 0".

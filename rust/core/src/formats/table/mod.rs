@@ -7,11 +7,11 @@ use std::io::{self, Read};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
 use super::{Source, quote};
-use crate::error::{Error, Result, refuse};
 use crate::images::{Images, Shape};
-use crate::job::Job;
-use crate::limits::check_size;
-use crate::memory;
+use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::job::Job;
+use crate::runtime::limits::check_size;
+use crate::runtime::memory;
 use layout::Layout;
 
 /// Room for the widest image with every pixel written out as a long float.

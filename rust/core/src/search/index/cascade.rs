@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::level::{STRIP_BLOCKS, STRIP_ROWS};
 use super::stage::{Hit, Pairs, Stage};
 use super::{Answered, Index, Part, Sketched, Sketches};
-use crate::error::Result;
+use crate::runtime::error::Result;
+use crate::runtime::simd::{Simd, dispatch};
 use crate::search::Search;
 use crate::search::top_k::{TopK, key};
-use crate::simd::{Simd, dispatch};
 
 /// Ctrl-C is looked for after this many checks of a whole row.
 const CHECKS_BETWEEN_LOOKS: usize = 1024;

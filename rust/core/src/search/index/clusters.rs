@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::job::{Job, ranges};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::simd::LANES;
 use crate::search::blocks::Blocks;
 use crate::search::metric::Metric;
-use crate::simd::LANES;
 
 const MAX_LEAF: usize = 2 * LANES;
 /// Duplicates never part, so splitting needs an end. Six rounds suffice for 32⁶ blocks.

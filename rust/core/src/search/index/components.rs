@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::job::{Job, ranges};
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::simd::{Backend, LANES, dispatch};
 use crate::search::blocks::Blocks;
 use crate::search::metric::Euclidean;
+use crate::search::rows::Rows;
 use crate::search::tile;
-use crate::simd::{Backend, LANES, dispatch};
 
 const SAMPLE: usize = 2048;
 const ITERATIONS: usize = 2;

@@ -5,10 +5,10 @@
 //! more bits than the rows do.
 
 use super::{Part, Sketched, Sketcher};
-use crate::error::Result;
-use crate::job::Job;
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
 use crate::search::metric::Hamming;
+use crate::search::rows::Rows;
 
 /// Each layer is turned this much further, so that the busy middles of pixel rows do not pile up.
 const TWIST: u32 = 11;

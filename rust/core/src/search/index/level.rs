@@ -1,10 +1,10 @@
 //! The levels of the index, and for which thresholds each is the cheapest place to start.
 
-use crate::error::Result;
-use crate::job::Job;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::simd::LANES;
 use crate::search::blocks::Blocks;
 use crate::search::metric::Metric;
-use crate::simd::LANES;
 
 /// A strip is this many blocks, which fit the first-level cache together.
 pub const STRIP_BLOCKS: usize = 8;

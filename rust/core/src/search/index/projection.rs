@@ -19,11 +19,11 @@
 
 use super::components::{Components, Directions, ZERO, nearest_byte};
 use super::{Part, Sketched, Sketcher};
-use crate::error::Result;
-use crate::job::Job;
-use crate::rows::Rows;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::simd::dispatch;
 use crate::search::metric::Euclidean;
-use crate::simd::dispatch;
+use crate::search::rows::Rows;
 
 const SHORTEST: usize = 16;
 const MAX_SKETCHES: usize = 4;

@@ -8,11 +8,11 @@
 use std::ops::Range;
 
 use super::level::STRIP_BLOCKS;
-use crate::limits::MAX_PIXELS;
+use crate::runtime::limits::MAX_PIXELS;
+use crate::runtime::simd::{LANES, Lanes, Simd};
 use crate::search::blocks::Blocks;
 use crate::search::metric::Metric;
 use crate::search::tile::{self, LaneSet};
-use crate::simd::{LANES, Lanes, Simd};
 
 /// A level's distances and terms are far smaller than this, so sums around it never wrap.
 const BAR: u32 = 1 << 30;

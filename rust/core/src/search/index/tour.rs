@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::cascade::Cascade;
 use super::level::{STRIP_BLOCKS, STRIP_ROWS};
 use super::{Answered, Index, Sketched, Sketches};
-use crate::error::Result;
+use crate::runtime::error::Result;
+use crate::runtime::simd::{LANES, dispatch};
 use crate::search::Search;
-use crate::simd::{LANES, dispatch};
 
 /// Strips on either side of its home that a query meets first.
 const NEAR: usize = 2;

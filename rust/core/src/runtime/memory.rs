@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
-use crate::error::{Error, Result};
+use crate::runtime::error::{Error, Result};
 
 /// Large buffers come as untouched pages, which the threads that fill them fault in together.
 pub fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::error::{Result, refuse};
+use crate::runtime::error::{Result, refuse};
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -117,16 +117,16 @@ macro_rules! dispatch {
     ($backend:expr, |$simd:pat_param| $kernel:expr) => {
         match $backend {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx512(token) => dispatch!(@on token, $simd, $kernel),
+            $crate::runtime::simd::Backend::Avx512(token) => dispatch!(@on token, $simd, $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx2(token) => dispatch!(@on token, $simd, $kernel),
+            $crate::runtime::simd::Backend::Avx2(token) => dispatch!(@on token, $simd, $kernel),
             #[cfg(target_arch = "aarch64")]
-            $crate::simd::Backend::Neon(token) => dispatch!(@on token, $simd, $kernel),
-            $crate::simd::Backend::Portable(token) => dispatch!(@on token, $simd, $kernel),
+            $crate::runtime::simd::Backend::Neon(token) => dispatch!(@on token, $simd, $kernel),
+            $crate::runtime::simd::Backend::Portable(token) => dispatch!(@on token, $simd, $kernel),
         }
     };
     (@on $token:ident, $simd:pat_param, $kernel:expr) => {
-        $crate::simd::Simd::enable($token, #[inline(always)] || {
+        $crate::runtime::simd::Simd::enable($token, #[inline(always)] || {
             let $simd = $token;
             $kernel
         })

@@ -1,6 +1,6 @@
 //! The largest inputs that are taken.
 
-use crate::error::{Result, refuse};
+use crate::runtime::error::{Result, refuse};
 
 pub const MAX_IMAGES: usize = 50_000_000;
 /// 65,536 x 255² is just under 2³², so every squared distance fits a `u32`.

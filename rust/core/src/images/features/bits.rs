@@ -2,11 +2,11 @@
 
 use bytemuck::{cast_slice_mut, pod_read_unaligned};
 
-use crate::error::Result;
 use crate::images::{Images, Pixels};
-use crate::job::Job;
-use crate::rows::Rows;
-use crate::simd::{Simd, dispatch};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::simd::{Simd, dispatch};
+use crate::search::rows::Rows;
 
 /// A pixel of `threshold` or more is ink. The threshold is at least 1.
 pub fn pack_bits(job: &Job, images: &Images, threshold: u8) -> Result<Rows> {

@@ -1,9 +1,9 @@
 //! Numbers that stand for pixels, turned into bytes without rounding or wrapping any of them.
 
-use crate::error::Result;
-use crate::job::Job;
-use crate::memory;
-use crate::simd::dispatch;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+use crate::runtime::simd::dispatch;
 
 const VALUES_PER_TASK: usize = 1 << 18;
 

@@ -1,6 +1,6 @@
 //! The order of the training rows by (label, index), which settles ties in distance.
 
-use crate::error::{Result, refuse};
+use crate::runtime::error::{Result, refuse};
 
 pub struct Ranking {
     /// The (label, index) of the row with each rank.
@@ -12,7 +12,7 @@ impl Ranking {
     /// Labels are class numbers, from 0 and without large gaps. Also returns each row's rank.
     pub fn new(labels: &[u32]) -> Result<(Self, Vec<u32>)> {
         let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
-        if classes > crate::limits::MAX_IMAGES {
+        if classes > crate::runtime::limits::MAX_IMAGES {
             refuse!("class numbers must count up from 0");
         }
         let mut next_rank = vec![0u32; classes];

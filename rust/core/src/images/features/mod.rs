@@ -8,11 +8,11 @@ mod tests;
 
 pub use bits::pack_bits;
 
-use crate::error::Result;
 use crate::images::{Images, Shape};
-use crate::job::Job;
-use crate::rows::Rows;
-use crate::simd::dispatch;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::simd::dispatch;
+use crate::search::rows::Rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Features {

@@ -2,14 +2,13 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::distortion::{SHORTLIST, Template};
-use super::top_k::{Key, key, split};
-use super::{Euclidean, Exact, Training};
-use crate::error::Result;
 use crate::images::Images;
-use crate::job::{Job, ranges};
-use crate::rows::Rows;
-use crate::simd::dispatch;
+use crate::images::distortion::{SHORTLIST, Template};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::simd::dispatch;
+use crate::search::rows::Rows;
+use crate::search::{Euclidean, Exact, Key, Training, each_query, key, split};
 
 /// One distortion distance costs about as much as this many insertions.
 const PAIR_EFFORT: usize = 8;
@@ -57,7 +56,7 @@ impl Elastic {
     ) -> Result<Vec<Key>> {
         let length = (k.max(SHORTLIST) + spare).min(self.rows.len());
         let shortlists = self.shortlister.search(job, features, length)?;
-        super::each_query(job, queries.len(), length * PAIR_EFFORT, |query, nearest| {
+        each_query(job, queries.len(), length * PAIR_EFFORT, |query, nearest| {
             let mut unpacked = Vec::new();
             let mut keys = shortlists[query * length..][..length].to_vec();
             dispatch!(job.backend, |_| {

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Result, refuse};
-use crate::features::{Features, pack_bits};
+use crate::images::features::{Features, pack_bits};
 use crate::images::{Images, Pixels};
-use crate::job::Job;
+use crate::runtime::error::{Result, refuse};
+use crate::runtime::job::Job;
 
 /// Narrower rows of bytes can hold only 0 and 1 by chance.
 const MIN_TELLING_PIXELS: usize = 64;

@@ -10,8 +10,8 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
-use crate::simd::Backend;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::simd::Backend;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(40);
 /// More threads than this only add the cost of starting them.

@@ -60,7 +60,7 @@ fn a_binary_digit_is_13_words() {
     let images = Images::new(Shape::DIGIT, vec![255; 784]).unwrap();
     let rows = super::pack_bits(&jobs(1).next().unwrap(), &images, 50).unwrap();
     let words = [&[u64::MAX; 12][..], &[0xFFFF]].concat();
-    assert_eq!(rows, crate::rows::Rows::from_padded(words, 98));
+    assert_eq!(rows, crate::search::rows::Rows::from_padded(words, 98));
 }
 
 #[test]

@@ -1,14 +1,20 @@
 //! A set of equally sized images: what readers produce and models take.
 
+pub mod distortion;
+pub mod features;
+pub mod ink;
+pub mod strategy;
+pub mod values;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use crate::error::{Result, refuse};
-use crate::job::Job;
-use crate::limits::check_size;
-use crate::memory;
-use crate::rows::Rows;
+use crate::runtime::error::{Result, refuse};
+use crate::runtime::job::Job;
+use crate::runtime::limits::check_size;
+use crate::runtime::memory;
+use crate::search::rows::Rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use crate::error::Result;
-use crate::job::{Job, ranges};
-use crate::memory;
-use crate::simd::dispatch;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory;
+use crate::runtime::simd::dispatch;
 
 /// Bytes read by one task that makes rows: enough to be worth a thread.
 const TASK_BYTES: usize = 1 << 19;

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Result, refuse};
-use crate::features::Features;
+use super::elastic::Elastic;
+use crate::classify::ranking::Ranking;
+use crate::images::features::Features;
+use crate::images::ink::Depth;
+use crate::images::strategy::{Distance, Strategy};
 use crate::images::{Images, Shape};
-use crate::ink::Depth;
-use crate::job::Job;
-use crate::memory;
-use crate::ranking::Ranking;
-use crate::search::{Elastic, Euclidean, Exact, Hamming, Key, Random, Sums, Training};
-use crate::strategy::{Distance, Strategy};
+use crate::runtime::error::{Result, refuse};
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+use crate::search::{Euclidean, Exact, Hamming, Key, Random, Sums, Training};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {

@@ -1,12 +1,12 @@
 //! Putting queries to a model: batch by batch, from neighbours to votes.
 
-use crate::error::{Result, refuse};
+use crate::classify::model::Model;
+use crate::classify::vote::{Neighbour, Tally, Weights};
 use crate::images::Images;
-use crate::job::{Job, ranges};
-use crate::memory;
-use crate::model::Model;
+use crate::runtime::error::{Result, refuse};
+use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory;
 use crate::search::{Key, split};
-use crate::vote::{Neighbour, Tally, Weights};
 
 /// A batch's neighbours and pixels are held at once, so both are bounded.
 const BATCH_NEIGHBOURS: usize = 1 << 22;

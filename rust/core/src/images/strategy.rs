@@ -1,9 +1,9 @@
 //! The one list of strategies: each is a name, features, and a distance between them.
 
-use crate::error::{Result, refuse};
-use crate::features::Features::{self, Bits, Downsample, Gradient, Pixels, Scale, Sum};
 use crate::images::Images;
-use crate::ink::Depth;
+use crate::images::features::Features::{self, Bits, Downsample, Gradient, Pixels, Scale, Sum};
+use crate::images::ink::Depth;
+use crate::runtime::error::{Result, refuse};
 use Distance::{Difference, Elastic, Euclidean, Hamming, Random};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
