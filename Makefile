@@ -1,10 +1,11 @@
 # Every target builds into .venv, and needs only Python 3.11 or later and Rust.
 PYTHON ?= python3
-VENV := $(CURDIR)/.venv
+# Relative, since make cannot take a path with a space in it.
+VENV := .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml Cargo.toml Cargo.lock \
 	$(shell find python rust/core rust/binding -type f -not -name '*.pyc')
-export PYO3_PYTHON := $(BIN)/python
+export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
 .PHONY: run test lint bench fuzz
 
@@ -33,13 +34,15 @@ fuzz:
 	cargo fuzz run --fuzz-dir rust/fuzz --sanitizer none --debug-assertions $(TARGET) \
 		-- -max_total_time=600 -max_len=3000
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+# Marked only once it is whole, so that a half-made one is made again.
+$(VENV)/made:
+	$(PYTHON) -m venv --clear $(VENV)
+	touch $@
 
-$(VENV)/installed: $(SOURCES) | $(BIN)/python
+$(VENV)/installed: $(SOURCES) $(VENV)/made
 	$(BIN)/python -m pip install --quiet .
 	touch $@
 
-$(VENV)/with-%: $(SOURCES) | $(BIN)/python
+$(VENV)/with-%: $(SOURCES) $(VENV)/made
 	$(BIN)/python -m pip install --quiet '.[$*]'
 	touch $@ $(VENV)/installed
