@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import linux_only, refusal
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from digits_knn import KNNClassifier, read_picture
@@ -175,10 +176,10 @@ def test_a_blank_picture_is_refused(name, tmp_path):
 
 
 def assert_refused(path, cause, error=ValueError):
-    with pytest.raises(error) as refusal:
+    with pytest.raises(error) as raised:
         read_picture(path)
-    assert str(refusal.value).startswith(f"{path}: {cause}")
-    assert "\n" not in str(refusal.value)
+    assert str(raised.value).startswith(f"{path}: {cause}")
+    assert "\n" not in str(raised.value)
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>Not found</html>"])
@@ -200,16 +201,39 @@ def test_a_missing_file_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(("side", "cause"), [(14_200, "damaged"), (16_000, "too large")])
-def test_the_size_limit_is_above_200_megapixels(side, cause, tmp_path):
-    path = tmp_path / "header.png"
+def test_the_commands_size_limit_is_above_200_megapixels(side, cause):
+    path = Path("header.png")
     Image.new("L", (1, 1)).save(path)
     png = bytearray(path.read_bytes())
     png[16:24] = struct.pack(">II", side, side)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     path.write_bytes(png)
-    pillow_limit = Image.MAX_IMAGE_PIXELS
-    assert_refused(path, cause)
-    assert pillow_limit == Image.MAX_IMAGE_PIXELS
+    assert f"header.png: {cause}" in refusal("predict", path)
+
+
+def test_the_library_keeps_to_the_programs_own_limit(monkeypatch):
+    ink(2).save("two.png")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10_000)
+    assert_refused("two.png", "too large: over 0.02 megapixels, the limit that PIL")
+
+
+@linux_only
+def test_a_fork_in_the_middle_of_a_read_can_read():
+    script = """if True:
+        import os, signal, sys, threading
+        from PIL import Image
+        from digits_knn import read_picture
+        inside, real_open = threading.Event(), Image.open
+        Image.open = lambda file: (inside.set(), threading.Event().wait())
+        threading.Thread(target=read_picture, args=sys.argv[1:], daemon=True).start()
+        inside.wait()
+        Image.open = real_open
+        if os.fork() == 0:
+            signal.alarm(60)
+            os._exit(read_picture(sys.argv[1]).shape != (28, 28))
+        sys.exit(os.wait()[1] != 0)
+    """
+    subprocess.run([sys.executable, "-c", script, SAMPLES[0]], check=True)
 
 
 def test_folders_are_listed_in_natural_order_without_clutter(tmp_path):

@@ -8,16 +8,15 @@ from __future__ import annotations
 
 import os
 import re
-import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
-from digits_knn import _core
+from digits_knn import _core, process
 from digits_knn.samples import DIGIT_SHAPE
 
 if TYPE_CHECKING:
@@ -32,7 +31,10 @@ _WORKING_SIZE = 768
 # Formats in Pillow's table that it cannot decode by itself.
 _UNREADABLE_FORMATS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 
-_pillow_settings = threading.RLock()
+if process.is_command:
+    # Phone photos now exceed Pillow's limit. It warns above this, and refuses above twice this.
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
+    warnings.filterwarnings("ignore", module="PIL")
 
 
 def read_picture(source: str | os.PathLike[str] | Image.Image | NDArray[Any]) -> NDArray[np.uint8]:
@@ -54,7 +56,8 @@ def read_picture(source: str | os.PathLike[str] | Image.Image | NDArray[Any]) ->
     Raises
     ------
     ValueError
-        If the picture is blank, damaged, larger than `MAX_PIXELS`, or not a picture.
+        If the picture is blank, damaged, not a picture, or larger than `MAX_PIXELS` or than
+        Pillow allows.
     OSError
         If the file cannot be opened.
     """
@@ -113,30 +116,13 @@ def _load(path: str) -> Image.Image:
         file = open(path, "rb")  # noqa: SIM115 (only a failure to open is an OSError)
     except OSError as error:
         raise type(error)(f"{path}: {error.strerror}") from None
-    with file, _refusing(path), ExitStack() as settings:
-        settings.enter_context(_pillow_quietened())
+    with file, _refusing(path):
         image = Image.open(file)
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        # The other formats may consult Pillow's limit again as they decode.
-        if image.format in ("JPEG", "MPO", "PNG"):
-            settings.close()
         step = max(image.size) // _WORKING_SIZE or 1
         image.draft(None, (image.width // step or 1, image.height // step or 1))
         return _reduced(image)
-
-
-@contextmanager
-def _pillow_quietened() -> Iterator[None]:
-    """Hide Pillow's warnings, and raise its global size limit, which phone photos now exceed."""
-    with _pillow_settings, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="PIL")
-        # Pillow warns above its setting, and raises above twice that.
-        before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = before
 
 
 @contextmanager
@@ -147,7 +133,9 @@ def _refusing(name: str) -> Iterator[None]:
     except UnidentifiedImageError:
         raise ValueError(f"{name}: not a picture in a format that Pillow reads") from None
     except Image.DecompressionBombError:
-        raise ValueError(f"{name}: too large: over {MAX_PIXELS // 10**6} megapixels") from None
+        limit = min(MAX_PIXELS, 2 * (Image.MAX_IMAGE_PIXELS or MAX_PIXELS))
+        whose = "" if limit == MAX_PIXELS else ", the limit that PIL.Image.MAX_IMAGE_PIXELS sets"
+        raise ValueError(f"{name}: too large: over {limit / 10**6:g} megapixels{whose}") from None
     except MemoryError:
         raise
     except Exception as error:  # On damaged data its decoders raise almost any type.
@@ -191,7 +179,7 @@ def _reduced(image: Image.Image) -> Image.Image:
         image = image.convert("L" if image.mode == "1" else "RGB")
     image = image.reduce(max(image.size) // _WORKING_SIZE or 1)
     # Damaged EXIF data is no reason to refuse sound pixels.
-    with _pillow_quietened(), suppress(Exception):
+    with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
     return image
 

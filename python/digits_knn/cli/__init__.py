@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from digits_knn import _core
+from digits_knn import _core, process
 from digits_knn.cli.terminal import complain
 
 # Each is the function of that name in the module of that name.
@@ -65,6 +65,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    process.is_command = True
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
