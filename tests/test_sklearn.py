@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -108,6 +109,17 @@ def test_leaving_one_out_keeps_its_duplicates():
         [0, 1],
         [0, 1],
     ]
+
+
+def test_metadata_routing(few):
+    x, y = few[0].reshape(60, -1), few[1]
+    right = KNNClassifier().fit(x, y).predict(x) == y
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert make_pipeline(KNNClassifier()).fit(x, y).score(x, y) == right.mean() < 1
+        weighted = clone(make_pipeline(KNNClassifier().set_score_request(sample_weight=True)))
+        assert weighted.fit(x, y).score(x, y, sample_weight=right) == 1
+        with pytest.raises(ValueError, match="not explicitly set"):
+            make_pipeline(KNNClassifier()).fit(x, y).score(x, y, sample_weight=right)
 
 
 def test_clone_pipeline_and_searches(mnist):

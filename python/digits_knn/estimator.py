@@ -1,4 +1,4 @@
-"""What scikit-learn expects of a classifier, without importing scikit-learn."""
+"""What scikit-learn expects of a classifier, without importing scikit-learn before it asks."""
 
 import inspect
 import sys
@@ -7,6 +7,9 @@ from typing import Any, Self
 
 class Estimator:
     """Treats the arguments of a subclass's `__init__` as its parameters."""
+
+    # scikit-learn before 1.6 reads this in place of the tags.
+    _estimator_type = "classifier"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters by name."""
@@ -19,6 +22,25 @@ class Estimator:
             raise ValueError(f"Invalid parameter {unknown[0]!r}; choose from {', '.join(known)}")
         vars(self).update(params)
         return self
+
+    def get_metadata_routing(self) -> Any:
+        """Tell scikit-learn's metadata routing that `score` can take `sample_weight`."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=vars(self).get("_score_request"))
+        return request
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether, or under which name, routing is to pass `sample_weight` to `score`."""
+        self._score_request = sample_weight
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        clone = type(self)(**self.get_params())
+        if "_score_request" in vars(self):
+            clone.set_score_request(sample_weight=self._score_request)
+        return clone
 
     def __repr__(self) -> str:
         defaults = inspect.signature(type(self)).parameters
@@ -33,7 +55,7 @@ class Estimator:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
         return Tags(
-            estimator_type="classifier",
+            estimator_type=self._estimator_type,
             target_tags=TargetTags(required=True),
             classifier_tags=ClassifierTags(),
             input_tags=InputTags(three_d_array=True, positive_only=True),
