@@ -53,5 +53,5 @@ def draw(stroke):
 
 if __name__ == "__main__":
     labels, strokes = zip(*(form for _ in range(COPIES) for form in forms()), strict=True)
-    images, _ = to_images([draw(stroke) for stroke in strokes])
+    images = to_images(np.array([draw(stroke) for stroke in strokes]))
     write_whole(saving.encode(Samples("forms", images, labels), DRAWN_FORMS), force=True)

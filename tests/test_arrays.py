@@ -1,10 +1,12 @@
 """The classifier on arrays as users have them."""
 
+import pickle
+
 import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from digits_knn import KNNClassifier
 
@@ -43,29 +45,11 @@ FORMS = {
 def test_every_form_gives_the_same(form, strategy, few):
     x, y, queries, _ = few
     model = KNNClassifier(strategy=strategy).fit(FORMS[form](x), y)
-    assert_array_equal(
-        model.kneighbors(FORMS[form](queries)), oracle.neighbours(strategy, x, y, queries, 5)
-    )
-
-
-@pytest.mark.parametrize("dtype", [bool, np.uint8, int, float])
-@pytest.mark.parametrize("strategy", ["binary", "gradient", "elastic"])
-def test_zeros_and_ones_are_bits(dtype, strategy, few):
-    bits, asked = few[0] >= 50, few[2] >= 50
-    found = (
-        KNNClassifier(strategy=strategy)
-        .fit(bits.astype(dtype), few[1])
-        .kneighbors(asked.astype(dtype))
-    )
-    assert_array_equal(
-        found, KNNClassifier(strategy=strategy).fit(255 * bits, few[1]).kneighbors(255 * asked)
-    )
-
-
-def test_block_means_of_booleans_do_not_round_to_blank(few):
-    bits, asked = few[0] >= 50, few[2] >= 50
-    found = KNNClassifier(strategy="scale4").fit(bits, few[1]).kneighbors(asked)
-    assert_array_equal(found, oracle.neighbours("scale4", 255 * bits, few[1], 255 * asked, 5))
+    distances, indices = oracle.neighbours(strategy, x, y, queries, 5)
+    unit = 255 if form.endswith("/ 255") and strategy != "binary" else 1
+    found = model.kneighbors(FORMS[form](queries))
+    assert_allclose(found[0], distances / unit, rtol=1e-14)
+    assert_array_equal(found[1], indices)
 
 
 def test_a_threshold_that_leaves_nothing_is_refused(few):
@@ -73,18 +57,6 @@ def test_a_threshold_that_leaves_nothing_is_refused(few):
         KNNClassifier(strategy="binary").fit(few[0] // 16, few[1])
     with pytest.raises(ValueError, match="would be blank"):
         KNNClassifier(strategy="binary").fit(*few[:2]).predict(few[2] // 16)
-
-
-SCALES = {"bytes": lambda x: x, "fractions": lambda x: x / 255, "bits": lambda x: x >= 50}
-
-
-@pytest.mark.parametrize("strategy", ["full", "binary", "elastic"])
-@pytest.mark.parametrize("other", ["fractions", "bits"])
-def test_scales_do_not_mix(strategy, other, few):
-    for fitted, asked in (("bytes", other), (other, "bytes")):
-        model = KNNClassifier(strategy=strategy).fit(SCALES[fitted](few[0]), few[1])
-        with pytest.raises(ValueError, match="scale"):
-            model.predict(SCALES[asked](few[2]))
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, 256, -1, 0.3, 254.9, 1e-9, 2**32 + 7])
@@ -118,6 +90,24 @@ def test_columns_in_another_order_are_refused(few):
     frame = FORMS["data frame"](few[0])
     with pytest.raises(ValueError, match="another order"):
         KNNClassifier().fit(frame, few[1]).predict(frame.iloc[:, ::-1])
+
+
+def test_other_columns_are_refused(few):
+    frame = FORMS["data frame"](few[0])
+    shifted = frame.set_axis(["label", *frame.columns[:-1]], axis=1)
+    with pytest.raises(ValueError, match="'label' where the training images had 'pixel0'"):
+        KNNClassifier().fit(frame, few[1]).predict(shifted)
+
+
+def test_channels_must_be_on_the_same_axis(few):
+    x, queries = (np.stack([a, a // 2, 255 - a], -1) for a in (few[0], few[2]))
+    fitted = KNNClassifier().fit(x, few[1])
+    for model in (fitted, pickle.loads(pickle.dumps(fitted))):
+        assert_array_equal(
+            model.predict(flat(queries)), oracle.predict("full", x, few[1], queries, 5)
+        )
+        with pytest.raises(ValueError, match=r"are 3x28x28 values, but .* are 28x28x3"):
+            model.predict(queries.transpose(0, 3, 1, 2))
 
 
 @pytest.mark.parametrize(
@@ -175,8 +165,8 @@ def test_wrong_calls_are_refused(few):
     x, y, queries, labels = few
     calls = {
         "not fitted": lambda: KNNClassifier().predict(queries),
-        "no training images": lambda: KNNClassifier().fit(x[:0], y[:0]),
-        "60 training images but 12 labels": lambda: KNNClassifier().fit(x, labels),
+        "there are no images": lambda: KNNClassifier().fit(x[:0], y[:0]),
+        "60 images but 12 labels": lambda: KNNClassifier().fit(x, labels),
         "limit of 1 to 65536": lambda: KNNClassifier().fit(np.zeros((1, 65_537)), [0]),
         "only 59 other": lambda: KNNClassifier(60).fit(x, y).predict(None),
         "both be strings": lambda: KNNClassifier().fit(x, y).score(queries, labels.astype(str)),

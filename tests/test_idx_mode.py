@@ -158,7 +158,8 @@ def test_a_missing_file_is_named(name, few):
 def test_a_missing_folder_and_too_large_a_k(few):
     assert "no such folder" in refusal("mnist", "-d", "absent")
     assert "found no idx files" in refusal("mnist", "-d", Path())
-    assert "only 60 training images" in refusal("mnist", "-d", write_idx(few), "-k", 61)
+    message = refusal("mnist", "-d", write_idx(few), "-k", 61)
+    assert f"{IDX_NAMES[0]}: k is 61, but there are only 60 training images" in message
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Stored models."""
 
+import gzip
 import pickle
 
 import joblib
@@ -10,7 +11,12 @@ from numpy.testing import assert_array_equal, assert_equal
 
 from digits_knn import KNNClassifier, _core
 
-SCALES = {"bytes": lambda x: x, "fractions": lambda x: x / 255, "bits": lambda x: x > 99}
+SCALES = {
+    "bytes": lambda x: x,
+    "fractions": lambda x: x / 255,
+    "256ths": lambda x: x / 256,
+    "bits": lambda x: x > 99,
+}
 
 
 @pytest.mark.parametrize("strategy", [name for name, _ in _core.strategies()])
@@ -36,6 +42,14 @@ def test_a_model_stored_in_format_1_opens(few):
     assert stored.get_params() == fresh.get_params()
     assert_array_equal(stored.classes_, fresh.classes_)
     assert_array_equal(stored.predict_proba(few[2] / 255), fresh.predict_proba(few[2] / 255))
+
+
+def test_format_1_models_of_every_kind_predict_as_they_did():
+    stored = gzip.decompress((ROOT / "tests" / "stored" / "format-1-kinds.pickle.gz").read_bytes())
+    kinds = pickle.loads(stored)
+    assert len(kinds) == 57
+    for name, (model, queries, predicted) in kinds.items():
+        assert_array_equal(model.predict(queries), predicted, name)
 
 
 def test_a_later_format_is_refused():

@@ -7,14 +7,16 @@ from typing_extensions import Buffer
 __all__ = [
     "DEFAULT_THRESHOLD",
     "VERSION",
-    "Answers",
     "Images",
     "Model",
+    "Refusal",
     "available_backends",
     "backend",
     "can_take",
     "check_size",
-    "needs_picture",
+    "check_strategy",
+    "check_weights",
+    "cores",
     "normalise_picture",
     "read_file",
     "read_idx_images",
@@ -32,82 +34,79 @@ _Path: TypeAlias = str | PathLike[str]
 VERSION: str
 DEFAULT_THRESHOLD: int
 
+class Refusal(ValueError):
+    """A refusal of something that only the caller can name."""
+
+    side: Literal["training", "queries", "values"]
+    number: int | None
+    """Of the query or the value at fault."""
+
 @final
 class Images:
-    """Equally sized images of bytes. A shape is (height, width) or (pixels,)."""
+    """Equally sized images. A scale is "bytes", "bits", "/255", "/256" or "ink"."""
 
-    def __new__(cls, pixels: Buffer, shape: Sequence[int]) -> Self:
-        """View bytes in C order, without copying them."""
+    def __new__(cls, pixels: Buffer, shape: Sequence[int], scale: str | None = None) -> Self:
+        """View bytes in C order, without copying them. Without a scale, they are bytes or bits."""
 
     @staticmethod
     def from_numbers(
         numbers: Buffer,
         shape: Sequence[int],
         *,
-        factor: float,
         tolerance: float,
+        likeliest: str,
         threads: int | None,
-    ) -> Images | int:
-        """Convert float32, float64 or int64, or give the flat place of a value that is no byte."""
+    ) -> Images:
+        """Convert float32, float64 or int64, on the `likeliest` scale or else whichever fits."""
 
     def __len__(self) -> int: ...
     @property
     def shape(self) -> list[int]: ...
+    @property
+    def scale(self) -> str: ...
     def matches(self, others: Images) -> bool: ...
-    def only_bits(self) -> bool: ...
-    def select(self, numbers: Sequence[int]) -> Images: ...
+    def is_blank(self) -> bool: ...
+    def select(self, numbers: Buffer) -> Images:
+        """`numbers` are uint32."""
+
     def followed_by(self, others: Images) -> Images: ...
-    def pixels(self) -> bytearray: ...
+    def to_bytes(self) -> bytearray:
+        """The pixels from 0 to 255, but bits as 0 and 1."""
 
 @final
 class Model:
+    """See `digits_knn.model`, which is its only user."""
+
     def __new__(
         cls,
         strategy: str,
         images: Images,
-        classes: Buffer,
-        *,
+        labels: Buffer,
         threshold: int,
         seed: int,
         threads: int | None,
-    ) -> Self:
-        """Fit. `classes` holds a uint32 for each image; lower ones win ties in distance."""
-
-    def training_images(self) -> Images: ...
+    ) -> Self: ...
+    def training_bytes(self) -> bytearray: ...
+    def classes(self) -> bytearray: ...
+    def examples(self) -> bytearray: ...
+    def usage(self) -> tuple[int, int]: ...
     def answer(
         self,
-        queries: Images,
+        queries: Images | None,
+        chosen: Buffer | None,
         ks: Sequence[int],
-        *,
         weights: str,
+        detail: str | None,
         threads: int | None,
-        left_out: Sequence[int] | None = None,
-        shares: bool = False,
-        neighbours: bool = False,
-        progress: Callable[[float], object] | None = None,
-    ) -> Answers: ...
-
-@final
-class Answers:
-    def winners(self) -> list[bytearray]:
-        """For each k, a uint32 class for each query."""
-
-    def shares(self) -> bytearray:
-        """For the first k, a float64 for each query and class."""
-
-    def winning_shares(self) -> list[float]:
-        """For the first k, and only with the neighbours."""
-
-    def distances(self) -> bytearray:
-        """For the first k, a float64 for each query and neighbour."""
-
-    def indices(self) -> bytearray:
-        """For the first k, an int64 for each query and neighbour."""
+        progress: Callable[[float], object] | None,
+    ) -> tuple[list[bytearray], bytearray, bytearray, bytearray]: ...
 
 def backend() -> str: ...
 def available_backends() -> list[str]: ...
 def strategies() -> list[tuple[str, str]]: ...
-def needs_picture(strategy: str) -> bool: ...
+def check_strategy(name: str) -> None: ...
+def check_weights(name: str) -> None: ...
+def cores() -> int: ...
 def can_take(strategy: str, images: Images, threshold: int) -> bool: ...
 def check_size(count: int, pixels: int) -> None: ...
 def normalise_picture(grey: bytes, width: int) -> bytes | None: ...
@@ -116,7 +115,9 @@ def read_file(
 ) -> tuple[Literal["idx", "text", "table"], list[tuple[Images, bytes | list[str] | None]]]: ...
 def read_text(paths: Sequence[_Path]) -> list[tuple[Images, bytes]]: ...
 def read_idx_images(path: _Path) -> Images: ...
-def read_idx_labels(path: _Path) -> list[int]: ...
+def read_idx_labels(path: _Path) -> bytearray:
+    """An int32 for each image."""
+
 def write_text(images: Images, labels: bytes, threshold: int) -> bytearray: ...
 def write_table(images: Images, labels: Sequence[str] | None, delimiter: str) -> bytearray: ...
 def write_idx_images(images: Images) -> bytearray: ...

@@ -1,5 +1,6 @@
 """Arrays as users have them, checked and turned into the core's images."""
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -8,9 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from digits_knn import _core
 
-# A value times one of these is its byte.
-BYTES, UNIT = 1.0, 255.0
-_SCALE_NAMES = {BYTES: "0 to 255", UNIT: "0 to 1"}
+_SCALE_NAMES = {
+    "bytes": "0 to 255",
+    "bits": "0 and 1",
+    "/255": "0 to 1",
+    "/256": "bytes divided by 256",
+}
+_WITH_BITS = ({"bits", "bytes"}, {"bits", "/255"})
 # Floats have often been through float32, and a division and a multiplication by 255.
 _TOLERANCE = 1e-6
 _HALF_TOLERANCE = 1e-3
@@ -38,52 +43,51 @@ def to_numbers(values: ArrayLike, name: str = "X") -> NDArray[Any]:
 
 
 def to_images(
-    values: ArrayLike, *, factor: float | None = None, threads: int | None = None, name: str = "X"
-) -> tuple[_core.Images, float]:
-    """Convert without rounding or wrapping, on the scale `factor` or else whichever fits."""
-    array = to_numbers(values, name)
-    sizes = array.shape[1:]
-    if array.ndim == 4 and 1 in (sizes[0], sizes[2]):
-        sizes = sizes[:2] if sizes[2] == 1 else sizes[1:]
-    shape = sizes if len(sizes) == 2 else (prod(sizes),)
-    if not prod(shape):
+    array: NDArray[Any], like: str | None = None, threads: int | None = None, name: str = "X"
+) -> _core.Images:
+    """Settle the scale of `to_numbers`' values. `like` is that of the training images, if any."""
+    shape = array.shape[1:]
+    if not (pixels := prod(shape)):
         raise ValueError(
             f"{name} has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
         )
-    _core.check_size(len(array), prod(shape))
-    if array.dtype.char in "B?" and factor != UNIT:
-        pixels = array if array.dtype.char == "B" else array.view(np.uint8)
-        return _core.Images(np.ascontiguousarray(pixels).data, shape), BYTES
+    _core.check_size(len(array), pixels)
+    if array.dtype.char in "B?":
+        images = _core.Images(np.ascontiguousarray(array).view(np.uint8).data, shape)
+    else:
+        images = _from_numbers(array, like or "bytes", threads, name)
+    if like is not None and not _go_together(images, like):
+        raise ValueError(
+            f"{name} is on the scale {_SCALE_NAMES[images.scale]}, but the training images are on "
+            f"the scale {_SCALE_NAMES[like]}; scale both alike"
+        )
+    return images
 
-    tolerance = _HALF_TOLERANCE if array.dtype.char == "e" else _TOLERANCE
+
+def _go_together(queries: _core.Images, training: str) -> bool:
+    """The core judges bits, whose meaning turns on the training images themselves."""
+    scales = {queries.scale, training}
+    return len(scales) == 1 or scales in _WITH_BITS or queries.is_blank()
+
+
+def _from_numbers(array: NDArray[Any], like: str, threads: int | None, name: str) -> _core.Images:
     # float32 holds every byte exactly, and turns no other small number into one.
     wide = np.int64 if array.dtype.kind in "iu" else np.float64
-    numbers = np.require(array, wide if array.itemsize > 4 else np.float32, ["C", "A"]).data
-    misfits = []
-    for tried in (UNIT, BYTES) if factor == UNIT else (BYTES, UNIT):
+    numbers = np.require(array, wide if array.itemsize > 4 else np.float32, ["C", "A"])
+    try:
         images = _core.Images.from_numbers(
-            numbers, shape, factor=tried, tolerance=tolerance, threads=threads
+            numbers.data,
+            array.shape[1:],
+            tolerance=_HALF_TOLERANCE if array.dtype.char == "e" else _TOLERANCE,
+            likeliest=like,
+            threads=threads,
         )
-        if isinstance(images, int):
-            misfits.append(images)
-        elif factor in (None, tried):
-            return images, tried
-        else:
-            raise ValueError(
-                f"{name} is on the scale {_SCALE_NAMES[tried]}, but the training images were not; "
-                "scale both alike"
-            )
-    raise _misfit(array, max(misfits), name)
-
-
-def _misfit(array: NDArray[Any], flat_place: int, name: str) -> ValueError:
-    place = tuple(map(int, np.unravel_index(flat_place, array.shape)))
-    value = array[place]
-    return ValueError(
-        f"{name}{list(place)} is {'NaN' if np.isnan(value) else value}, but pixels must be whole "
-        "numbers from 0 to 255, or such numbers divided by 255. Negative values in data, NaN, inf "
-        "and standardised values cannot be searched exactly"
-    )
+    except _core.Refusal as refusal:
+        place = list(map(int, np.unravel_index(refusal.number or 0, array.shape)))
+        raise ValueError(f"{name}{place} is {refusal}") from None
+    if images.is_blank() and array.any():
+        raise ValueError(f"{name} holds only tiny values, which as pixels would all be 0")
+    return images
 
 
 def to_labels(values: ArrayLike) -> NDArray[Any]:
@@ -97,19 +101,15 @@ def to_labels(values: ArrayLike) -> NDArray[Any]:
     return labels
 
 
-def to_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
-    """The distinct labels in order, and each label's place among them."""
-    # Counting is several times faster than sorting, and labels are usually small integers.
-    if labels.dtype.kind in "iu" and labels.size and 0 <= labels.min() <= labels.max() < 2**16:
-        present = np.bincount(labels.astype(np.intp)) > 0
-        places = np.cumsum(present, dtype=np.uint32) - present
-        return np.flatnonzero(present).astype(labels.dtype), places.take(labels.astype(np.intp))
-    try:
-        classes, numbers = np.unique(labels, return_inverse=True)
-    except TypeError:
-        raise TypeError("Unknown label type: y mixes types, or has missing labels") from None
-    return classes, numbers.astype(np.uint32)
+def to_model_labels(labels: NDArray[Any]) -> Sequence[Any]:
+    """Whole numbers stay in bulk, which is many times faster than as a list."""
+    if np.can_cast(labels.dtype, np.int64):
+        return memoryview(labels.astype(np.int64).tobytes()).cast("q")
+    items: list[Any] = labels.tolist()
+    return items
 
 
 def to_array(images: _core.Images) -> NDArray[np.uint8]:
-    return np.frombuffer(images.pixels(), np.uint8).reshape(len(images), *images.shape)
+    """Of shape (n, height, width) for grey pictures, and else (n, pixels)."""
+    shape = images.shape if len(images.shape) == 2 else [prod(images.shape)]
+    return np.frombuffer(images.to_bytes(), np.uint8).reshape(len(images), *shape)

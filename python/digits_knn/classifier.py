@@ -1,30 +1,29 @@
 """The classifier, with scikit-learn's interface."""
 
-import os
 import warnings
-from dataclasses import dataclass
 from math import prod
-from numbers import Integral
 from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from digits_knn import _core
-from digits_knn.arrays import UNIT, to_array, to_classes, to_images, to_labels, to_numbers
+from digits_knn import _core, storage
+from digits_knn.arrays import to_images, to_labels, to_model_labels, to_numbers
 from digits_knn.estimator import Estimator, sklearn_exception
+from digits_knn.model import MAX_K, SEEDS, THRESHOLDS, Answers, Detail, Model, Settings, whole
+from digits_knn.samples import Samples
 
-STORED_FORMAT = 1
+_NAME = "X"
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """The core's model, and what it takes to build it again."""
+class _Queries(Samples):
+    """The rows of an array, of which there may be none."""
 
-    model: _core.Model
-    class_numbers: NDArray[np.uint32]
-    factor: float
-    settings: dict[str, Any]
+    def __init__(self, images: _core.Images) -> None:
+        self.name, self.images, self.labels = _NAME, images, None
+
+    def name_of(self, number: int) -> str:
+        return f"{_NAME}[{number}]"
 
 
 class KNNClassifier(Estimator):
@@ -44,7 +43,7 @@ class KNNClassifier(Estimator):
         With "distance" a vote counts 1 / distance; if any neighbours are at distance zero, only
         they vote.
     n_jobs : int, optional
-        Threads. None or -1 means all cores, -2 all but one.
+        Threads. None or -1 means all the cores that the process may use, -2 all but one.
     threshold : int, default=50
         For "binary": a pixel of this or more is ink.
     random_state : int, default=0
@@ -66,7 +65,7 @@ class KNNClassifier(Estimator):
     n_features_in_: int
     n_samples_fit_: int
     feature_names_in_: NDArray[Any]
-    _fit: _Fit
+    _model: Model
 
     def __init__(
         self,
@@ -91,7 +90,7 @@ class KNNClassifier(Estimator):
         Parameters
         ----------
         X : array-like of shape (n, pixels), (n, height, width), or with an axis of channels
-            Whole numbers from 0 to 255, such numbers divided by 255, or booleans.
+            Whole numbers from 0 to 255, such numbers divided by 255 or 256, or only 0 and 1.
         y : array-like of shape (n,)
             Labels of any sortable type.
 
@@ -99,28 +98,22 @@ class KNNClassifier(Estimator):
         -------
         self
         """
-        _whole("n_neighbors", self.n_neighbors, 1)
-        if self.weights not in ("uniform", "distance"):
-            raise ValueError(f'weights must be "uniform" or "distance", not {self.weights!r}')
-        settings: dict[str, Any] = {
-            "strategy": self.strategy,
-            "threshold": _whole("threshold", self.threshold, 1, 255),
-            "seed": _whole("random_state", self.random_state, 0, 2**64 - 1),
-        }
-        classes, class_numbers = to_classes(_labels(y))
-        array, threads = to_numbers(X), self._threads()
-        images, factor = to_images(array, threads=threads)
-        # Block means of 0 and 1 would round down to a blank image.
-        if _core.needs_picture(self.strategy) and array.dtype.kind in "bf" and images.only_bits():
-            images, factor = to_images(array, factor=UNIT, threads=threads)
-        model = _core.Model(images=images, classes=class_numbers.data, threads=threads, **settings)
+        whole("n_neighbors", self.n_neighbors)
+        settings = Settings(
+            self.weights,
+            self._threads(),
+            whole("threshold", self.threshold, THRESHOLDS),
+            whole("random_state", self.random_state, SEEDS),
+        )
+        labels, images = _labels(y), to_images(to_numbers(X), threads=settings.threads)
+        model = Model(Samples(_NAME, images, to_model_labels(labels)), self.strategy, settings)
 
-        self._fit = _Fit(model, class_numbers, factor, settings)
-        self.classes_ = classes
+        self._model = model
+        self.classes_ = labels.take(np.asarray(model.examples))
         self.n_features_in_ = prod(images.shape)
         self.n_samples_fit_ = len(images)
         vars(self).pop("feature_names_in_", None)
-        if (names := list(getattr(X, "columns", ()))) and all(isinstance(n, str) for n in names):
+        if names := _column_names(X):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
@@ -137,7 +130,7 @@ class KNNClassifier(Estimator):
         -------
         ndarray of shape (n,)
         """
-        winners = self._answer(X, self.n_neighbors).winners()[0]
+        winners = self._answer(X, self.n_neighbors).winners[0]
         return self.classes_.take(np.frombuffer(winners, np.uint32))
 
     def predict_proba(self, X: ArrayLike | None) -> NDArray[np.float64]:
@@ -153,7 +146,7 @@ class KNNClassifier(Estimator):
         ndarray of shape (n, n_classes)
             Columns are in the order of `classes_`.
         """
-        shares = self._answer(X, self.n_neighbors, shares=True).shares()
+        shares = self._answer(X, self.n_neighbors, "shares").shares
         return np.frombuffer(shares, np.float64).reshape(-1, len(self.classes_))
 
     def score(
@@ -216,36 +209,27 @@ class KNNClassifier(Estimator):
         Returns
         -------
         distances : ndarray of shape (n, n_neighbors)
-            In the strategy's own unit, on pixels from 0 to 255. Only if `return_distance`.
+            In the unit of the training images' values. Only if `return_distance`.
         indices : ndarray of shape (n, n_neighbors)
             Rows of the training images.
         """
         k = self.n_neighbors if n_neighbors is None else n_neighbors
-        answers = self._answer(X, k, neighbours=True)
-        indices = np.frombuffer(answers.indices(), np.int64).reshape(-1, k)
+        answers = self._answer(X, k, "neighbours")
+        indices = np.frombuffer(answers.indices, np.int64).reshape(-1, k)
         if not return_distance:
             return indices
-        return np.frombuffer(answers.distances(), np.float64).reshape(-1, k), indices
+        return np.frombuffer(answers.distances, np.float64).reshape(-1, k), indices
 
-    def _answer(
-        self, X: ArrayLike | None, k: int, shares: bool = False, neighbours: bool = False
-    ) -> _core.Answers:
+    def _answer(self, X: ArrayLike | None, k: int, detail: Detail = None) -> Answers:
         if not self.__sklearn_is_fitted__():
             raise sklearn_exception("NotFittedError", ValueError)(
                 f"this {type(self).__name__} is not fitted yet; call fit first"
             )
-        model, threads = self._fit.model, self._threads()
-        return model.answer(
-            model.training_images() if X is None else self._queries(X, threads),
-            [_whole("n_neighbors", k, 1)],
-            weights=self.weights,
-            threads=threads,
-            left_out=range(self.n_samples_fit_) if X is None else None,
-            shares=shares,
-            neighbours=neighbours,
-        )
+        settings = Settings(self.weights, self._threads())
+        queries = None if X is None else self._queries(X, settings.threads)
+        return self._model.answer(queries, [whole("n_neighbors", k)], detail, settings=settings)
 
-    def _queries(self, X: ArrayLike, threads: int | None) -> _core.Images:
+    def _queries(self, X: ArrayLike, threads: int | None) -> Samples:
         array = to_numbers(X)
         if array.shape == (0,):
             array = array.reshape(0, self.n_features_in_)
@@ -255,53 +239,47 @@ class KNNClassifier(Estimator):
                 f"X has {pixels} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input{hint}"
             )
-        if hasattr(X, "columns"):
-            given, fitted = list(X.columns), list(getattr(self, "feature_names_in_", ()))
-            if given != fitted and set(given) == set(fitted):
-                raise ValueError("X has the training columns, but in another order")
-        return to_images(array, factor=self._fit.factor, threads=threads)[0]
+        if hasattr(self, "feature_names_in_") and (names := _column_names(X)):
+            _check_columns(names, list(self.feature_names_in_))
+        return _Queries(to_images(array, self._model.scale, threads))
 
     def _threads(self) -> int | None:
         if self.n_jobs is None or self.n_jobs == -1:
             return None
-        jobs = _whole("n_jobs", self.n_jobs, -(2**31))
+        jobs = whole("n_jobs", self.n_jobs, range(-MAX_K, MAX_K + 1))
         if jobs == 0:
             raise ValueError("n_jobs must not be 0")
-        return jobs if jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + jobs)
+        return jobs if jobs > 0 else max(1, _core.cores() + 1 + jobs)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_fit")
+        return hasattr(self, "_model")
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = dict(vars(self))
-        fit: _Fit | None = attributes.pop("_fit", None)
-        training = fit and {
-            "images": to_array(fit.model.training_images()),
-            "class_numbers": fit.class_numbers,
-            "factor": fit.factor,
-            "settings": fit.settings,
-        }
-        return {"format": STORED_FORMAT, "attributes": attributes, "training": training}
+        model = attributes.pop("_model", None)
+        training = model and storage.store(model)
+        return {"format": storage.FORMAT, "attributes": attributes, "training": training}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format"] != STORED_FORMAT:
-            raise ValueError(
-                f"the model is stored in format {state['format']}; upgrade digits-knn to open it"
-            )
+        storage.check_format(state["format"])
         vars(self).update(state["attributes"])
-        if training := state["training"]:
-            numbers = np.array(training["class_numbers"], np.uint32)
-            images, settings = to_images(training["images"])[0], training["settings"]
-            model = _core.Model(images=images, classes=numbers.data, threads=None, **settings)
-            self._fit = _Fit(model, numbers, training["factor"], settings)
+        if state["training"]:
+            self._model = storage.restore(state["training"], _NAME)
 
 
-def _whole(name: str, value: object, least: int, most: int = 2**31 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | Integral):
-        raise TypeError(f"{name} must be an integer, not {value!r}")
-    if not least <= int(value) <= most:
-        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
-    return int(value)
+def _column_names(X: ArrayLike) -> list[str]:
+    """Empty unless X is a data frame whose columns are named by strings."""
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def _check_columns(given: list[str], fitted: list[str]) -> None:
+    if given == fitted:
+        return
+    if set(given) == set(fitted):
+        raise ValueError("X has the training columns, but in another order")
+    found, wanted = next(pair for pair in zip(given, fitted, strict=True) if pair[0] != pair[1])
+    raise ValueError(f"X has a column {found!r} where the training images had {wanted!r}")
 
 
 def _labels(y: ArrayLike | None) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from operator import eq
 from time import perf_counter
 from typing import NamedTuple
 
-from digits_knn.recogniser import Recogniser, Settings, Verdict
+from digits_knn.model import Model, Settings, Verdict
 from digits_knn.samples import Label, OnProgress, Samples
 
 
@@ -33,14 +33,15 @@ class Trial:
     def __init__(
         self, training: Samples, test: Samples | None, settings: Settings, count: int = 0
     ) -> None:
-        self.training = training
-        self.test = (test or training).first(count)
+        self.training, self.test = training, test or training
         self.test.check_comparable(training)
         self.leaves_one_out = test is None
         self.settings = settings
+        self._queries = test
+        self._chosen = range(count) if 0 < count < len(self.test) else None
         # Labels are numbers only where all of a file's are, so two files may differ.
         kind = type(training.required_labels()[0])
-        self.expected = self.test.required_labels()
+        self.expected = self.test.required_labels()[: count or None]
         if not isinstance(self.expected[0], kind):
             by_text = {str(label): label for label in training.required_labels()}
             self.expected = [by_text.get(str(label), label) for label in self.expected]
@@ -53,9 +54,9 @@ class Trial:
         self, strategy: str, ks: Sequence[int], progress: OnProgress | None = None
     ) -> list[Score]:
         start = perf_counter()
-        recogniser = Recogniser(self.training, strategy, self.settings)
-        left_out = range(len(self.test)) if self.leaves_one_out else None
-        predictions = recogniser.classify(self.test, ks, left_out, progress)
+        model = Model(self.training, strategy, self.settings)
+        answers = model.answer(self._queries, ks, chosen=self._chosen, progress=progress)
+        predictions = list(map(model.labels, answers.winners))
         seconds = perf_counter() - start
         return [
             Score(strategy, k, predicted, sum(map(eq, predicted, self.expected)), seconds)
@@ -64,6 +65,5 @@ class Trial:
 
     def explain(self, score: Score, numbers: Sequence[int]) -> list[Verdict]:
         """The neighbours behind some of a score's answers."""
-        recogniser = Recogniser(self.training, score.strategy, self.settings)
-        left_out = numbers if self.leaves_one_out else None
-        return recogniser.explain(self.test.select(numbers), score.k, left_out)
+        model = Model(self.training, score.strategy, self.settings)
+        return model.verdicts(model.answer(self._queries, [score.k], "neighbours", chosen=numbers))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import isqrt, prod
@@ -40,11 +41,14 @@ class Samples:
         """Without its folders, which a page that is passed on should not give away."""
         return basename(self.name)
 
+    def name_of(self, number: int) -> str:
+        return f"{self.name}, image {number + 1}"
+
     def drawable(self, number: int) -> tuple[bytes, int]:
         """One image as a rectangle of pixels, and its width. Flat rows are folded to a square."""
-        shape = self.images.shape
-        width = shape[1] if len(shape) == 2 else isqrt(shape[0] - 1) + 1
-        return bytes(self.images.select([number]).pixels()) + bytes(-prod(shape) % width), width
+        shape, pixels = self.images.shape, self.select([number]).images.to_bytes()
+        width = shape[1] if len(shape) == 2 else isqrt(prod(shape) - 1) + 1
+        return bytes(pixels) + bytes(-prod(shape) % width), width
 
     def required_labels(self) -> Sequence[Label]:
         if self.labels is None:
@@ -55,7 +59,7 @@ class Samples:
 
     def select(self, numbers: Sequence[int]) -> Samples:
         labels = None if self.labels is None else [self.labels[number] for number in numbers]
-        return Samples(self.name, self.images.select(numbers), labels)
+        return Samples(self.name, self.images.select(array("I", numbers)), labels)
 
     def first(self, count: int) -> Samples:
         """The first `count` samples; 0, or more than there are, means all."""

@@ -10,7 +10,7 @@ from digits_knn.cli import options, sources
 from digits_knn.cli.terminal import ProgressBar
 from digits_knn.evaluation import Score, Trial
 from digits_knn.files.atomic import check_writable, write_whole
-from digits_knn.recogniser import Settings
+from digits_knn.model import MAX_K, Settings
 
 EPILOG = options.STRATEGY_LIST
 _JSON_FIELDS = ("strategy", "k", "n", "correct", "error", "seconds")
@@ -93,7 +93,7 @@ def _parse_ks(text: str) -> list[int]:
         ks = [int(k) for k in text.replace(",", " ").split()]
     except ValueError:
         ks = []
-    if not ks or not 1 <= min(ks) <= max(ks) <= options.MAX_NUMBER:
+    if not ks or not 1 <= min(ks) <= max(ks) <= MAX_K:
         raise typer.BadParameter(
             f"{text!r} is not a list of positive numbers, like 1,3,5", param_hint="'-k'"
         )

@@ -4,7 +4,7 @@ import shutil
 import sys
 
 from digits_knn.cli.terminal import printable
-from digits_knn.recogniser import Verdict
+from digits_knn.model import Verdict, rounded
 from digits_knn.samples import Samples
 
 # For ink in neither pixel, the upper, the lower and both.
@@ -18,7 +18,9 @@ def draw_beside_neighbours(
 ) -> str:
     panels = [["input", *_draw(queries, number)]]
     for row, label, distance in verdict.neighbours:
-        panels.append([f"{printable(label)} at distance {distance:.0f}", *_draw(training, row)])
+        panels.append(
+            [f"{printable(label)} at distance {rounded(distance)}", *_draw(training, row)]
+        )
     width = max(_MIN_PANEL, *(len(line) for panel in panels for line in panel))
     abreast = max(
         2, (shutil.get_terminal_size((120, 24)).columns + len(_GAP)) // (width + len(_GAP))

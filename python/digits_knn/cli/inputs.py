@@ -30,7 +30,7 @@ class Inputs:
 
     def __init__(self, paths: list[str], threads: int | None) -> None:
         self.refusals: list[Exception] = []
-        self._pool = ThreadPoolExecutor(min(threads or os.cpu_count() or 1, _MAX_READERS))
+        self._pool = ThreadPoolExecutor(min(threads or _core.cores(), _MAX_READERS))
         self._runs: list[str | Future[_Pending]] = []
         for is_data, run in groupby(paths, names_data):
             names = list(run)
@@ -80,4 +80,4 @@ class Inputs:
                 self.refusals.append(refusal)
         if not paths:
             return None
-        return Batch(Samples(paths[0], _core.Images(pixels, DIGIT_SHAPE), None), paths)
+        return Batch(Samples(paths[0], _core.Images(pixels, DIGIT_SHAPE, "ink"), None), paths)

@@ -9,7 +9,7 @@ from digits_knn.cli import options, sources
 from digits_knn.cli.terminal import ProgressBar, printable
 from digits_knn.evaluation import Trial
 from digits_knn.files.atomic import check_writable, write_whole
-from digits_knn.recogniser import Settings
+from digits_knn.model import Settings
 
 EPILOG = options.STRATEGY_LIST
 # A report of one run still charts the error at these k.

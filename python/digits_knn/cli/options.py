@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from digits_knn import _core
+from digits_knn.model import MAX_K, SEEDS, THRESHOLDS
 
-MAX_NUMBER = 2**31 - 1
 STRATEGY_NAMES = ("-t", "--type", "--strategy")
 K_NAMES = ("-k", "--k", "--neighbours", "--neighbors")
 STRATEGY_LIST = "\b\nStrategies:\n" + "\n".join(
@@ -24,13 +24,13 @@ class Weighting(StrEnum):
 def known_strategy(name: str | None) -> str | None:
     try:
         if name is not None:
-            _core.needs_picture(name)
+            _core.check_strategy(name)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="'-t'") from None
     return name
 
 
-def _number(*names: str, least: int, most: int = MAX_NUMBER, help: str) -> object:
+def _number(*names: str, least: int, most: int = MAX_K, help: str) -> object:
     """An integer option. typer's own bounds would clutter the help with huge numbers."""
 
     def check(value: int | None) -> int | None:
@@ -68,12 +68,12 @@ Threshold = Annotated[
     int,
     _number(
         "--threshold",
-        least=1,
-        most=255,
+        least=THRESHOLDS[0],
+        most=THRESHOLDS[-1],
         help="For binary and course text: the least pixel that is ink.",
     ),
 ]
-Seed = Annotated[int, _number("--seed", least=0, most=2**64 - 1, help="For random.")]
+Seed = Annotated[int, _number("--seed", least=0, most=SEEDS[-1], help="For random.")]
 Weights = Annotated[
     Weighting, typer.Option("--weights", help="Count votes alike, or by 1 / distance.")
 ]

@@ -14,7 +14,7 @@ from digits_knn.cli.inputs import Batch, Inputs
 from digits_knn.cli.terminal import ProgressBar, complain, printable
 from digits_knn.files.atomic import check_writable, write_whole
 from digits_knn.files.loading import load_handwriting
-from digits_knn.recogniser import Recogniser, Settings, Verdict
+from digits_knn.model import Detail, Model, Settings, Verdict
 
 EPILOG = options.STRATEGY_LIST
 # The best by leave-one-out on MNIST's training set.
@@ -79,11 +79,10 @@ def predict(
         usual = (
             _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
         )
-        recogniser = Recogniser(
-            training, strategy or usual, Settings(weights, threads, threshold, seed)
-        )
+        model = Model(training, strategy or usual, Settings(weights, threads, threshold, seed))
         batches = inputs.read(training, bar.stage("Reading"))
-        answers = list(_answer(recogniser, batches, k, bar))
+        detail: Detail = "neighbours" if as_json or explain else "winning shares"
+        answers = list(_answer(model, batches, k, detail, bar))
     for refusal in inputs.refusals:
         complain(refusal)
     if output and answers:
@@ -112,10 +111,11 @@ def predict(
 
 
 def _answer(
-    recogniser: Recogniser, batches: list[Batch], k: int, bar: ProgressBar
+    model: Model, batches: list[Batch], k: int, detail: Detail, bar: ProgressBar
 ) -> Iterator[_Answer]:
     for batch in batches:
-        verdicts = recogniser.explain(batch.samples, k, progress=bar.stage("Classifying"))
+        found = model.answer(batch.samples, [k], detail, progress=bar.stage("Classifying"))
+        verdicts = model.verdicts(found)
         yield from (_Answer(batch, number, verdict) for number, verdict in enumerate(verdicts))
 
 

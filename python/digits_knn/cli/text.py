@@ -9,7 +9,7 @@ from digits_knn import _core
 from digits_knn.cli import options
 from digits_knn.cli.terminal import ProgressBar
 from digits_knn.evaluation import Trial
-from digits_knn.recogniser import Settings
+from digits_knn.model import Settings
 from digits_knn.samples import Samples
 
 

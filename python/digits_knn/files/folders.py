@@ -20,7 +20,11 @@ def read(folder: Path) -> Samples:
     names = [path.relative_to(folder).parts[0] for path in paths]
     if {"train", "test"} <= {name.removesuffix("ing") for name in names}:
         raise ValueError(f"{folder}: holds a training and a test set; name one of its subfolders")
-    images = _core.Images(_ready_made(paths) or b"".join(map(picture_bytes, paths)), DIGIT_SHAPE)
+    pixels = _ready_made(paths)
+    if pixels:
+        images = _core.Images(pixels, DIGIT_SHAPE)
+    else:
+        images = _core.Images(b"".join(map(picture_bytes, paths)), DIGIT_SHAPE, "ink")
     return Samples(str(folder), images, None if loose else parse_labels(names))
 
 

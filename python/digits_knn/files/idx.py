@@ -56,7 +56,7 @@ def read(images: Path) -> Samples:
     return Samples(str(images), pixels, labels)
 
 
-def read_labels_beside(images: Path) -> list[int] | None:
+def read_labels_beside(images: Path) -> memoryview | None:
     folders = [images.parent]
     # A file in a folder of its own name may be Kaggle's, whose labels lie beside that folder.
     if _key(images.parent.name) == _key(images.name):
@@ -64,7 +64,7 @@ def read_labels_beside(images: Path) -> list[int] | None:
     wanted = labels_name(_key(images.name))
     nearby = (path for folder in folders for path in _plain_first(folder, "*"))
     found = (path for path in nearby if _key(path.name) == wanted)
-    return next((_core.read_idx_labels(_file(path)) for path in found), None)
+    return next((memoryview(_core.read_idx_labels(_file(p))).cast("i") for p in found), None)
 
 
 def _key(name: str) -> str:

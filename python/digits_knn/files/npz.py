@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digits_knn import _core
-from digits_knn.arrays import to_array, to_images, to_labels
+from digits_knn.arrays import to_array, to_images, to_labels, to_numbers
 from digits_knn.samples import Label, Samples
 
 # Names of images and of their labels; {} stands for "train" or "test".
@@ -35,7 +35,8 @@ def read(path: Path, part: str | None) -> Samples:
 def _read_set(archive: ZipFile, part: str | None) -> tuple[_core.Images, Sequence[Label] | None]:
     members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
     images_name, labels_name = _choose(list(members), part)
-    images, _ = to_images(_read_array(archive, members[images_name]), name=images_name)
+    array = to_numbers(_read_array(archive, members[images_name]), images_name)
+    images = to_images(array, name=images_name)
     if labels_name not in members:
         return images, None
     return images, _as_list(_read_array(archive, members[labels_name]))

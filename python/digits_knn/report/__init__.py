@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from digits_knn import _core
 from digits_knn.evaluation import Score, Trial
-from digits_knn.recogniser import Verdict
+from digits_knn.model import Verdict, rounded
 from digits_knn.report import charts
 from digits_knn.samples import Label, Samples
 
@@ -63,6 +63,7 @@ def render(trial: Trial, scores: Sequence[Score], focus: Score) -> bytes:
         mistakes=_mistakes(trial, focus),
         max_neighbours=_MAX_NEIGHBOURS,
         thumbnail=_thumbnail,
+        rounded=rounded,
     )
     return page.encode(errors="backslashreplace")
 

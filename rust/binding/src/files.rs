@@ -1,21 +1,41 @@
 //! The readers and writers of files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use digits_knn_core::formats::{self, Contents, Source, idx, table, text};
+use digits_knn_core::{Job, Result};
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
+use crate::buffers::{Bytes, bytes};
+use crate::errors::raise;
 use crate::images::Images;
-use crate::model::bytes;
-use crate::run;
+use crate::run::Run;
 
-type Bytes<'py> = PyResult<Bound<'py, PyByteArray>>;
+const STANDARD_INPUT: &str = "standard input";
 
 #[derive(IntoPyObject)]
 pub enum Labels {
     Digits(Vec<u8>),
     Cells(Vec<String>),
+}
+
+type Set = (Images, Option<Labels>);
+
+fn read<T: Send>(
+    py: Python,
+    path: &Path,
+    reader: impl FnOnce(Source) -> Result<T> + Send,
+) -> PyResult<T> {
+    let name = path.display().to_string();
+    let run = Run { file: Some(&name), ..Run::default() };
+    run.detached(py, |job| reader(Source::open(job, path)?))
+}
+
+fn write<'py>(
+    py: Python<'py>,
+    writer: impl FnOnce(&Job) -> Result<Vec<u8>> + Send,
+) -> PyResult<Bytes<'py>> {
+    bytes(py, &Run::default().detached(py, writer)?)
 }
 
 /// Returns the name of the format, and each set of images in the file with its labels.
@@ -25,8 +45,7 @@ pub fn read_file(
     path: PathBuf,
     pixels: Option<usize>,
 ) -> PyResult<(&'static str, Vec<Set>)> {
-    let read = |job: &digits_knn_core::Job| formats::read(Source::open(job, &path)?, pixels);
-    Ok(match run::detached(py, None, None, read)? {
+    Ok(match read(py, &path, |source| formats::read(source, pixels))? {
         Contents::Idx(images) => ("idx", vec![(images.into(), None)]),
         Contents::Text(sets) => ("text", sets.into_iter().map(from_samples).collect()),
         Contents::Table(table) => {
@@ -35,8 +54,6 @@ pub fn read_file(
     })
 }
 
-type Set = (Images, Option<Labels>);
-
 fn from_samples(samples: text::Samples) -> Set {
     (samples.images.into(), Some(Labels::Digits(samples.labels)))
 }
@@ -44,26 +61,29 @@ fn from_samples(samples: text::Samples) -> Set {
 /// Reads a training and a test set from the files, as if joined; "-" is standard input.
 #[pyfunction]
 pub fn read_text(py: Python, paths: Vec<PathBuf>) -> PyResult<Vec<Set>> {
-    let sets = run::detached(py, None, None, |job| {
-        let open = |path: &PathBuf| match path.as_os_str() == "-" {
-            true => Source::new(job, "standard input".into(), std::io::stdin(), None),
-            false => Source::open(job, path),
-        };
-        text::read(paths.iter().map(open), 2)
-    })?;
+    let (mut reader, mut latest) = (text::Reader::default(), String::new());
+    for path in &paths {
+        if path.as_os_str() == "-" {
+            latest = STANDARD_INPUT.into();
+            let run = Run { file: Some(STANDARD_INPUT), ..Run::default() };
+            run.detached(py, |job| reader.read(Source::new(job, std::io::stdin(), None)?))?;
+        } else {
+            latest = path.display().to_string();
+            read(py, path, |source| reader.read(source))?;
+        }
+    }
+    let sets = reader.finish(2).map_err(|error| raise(error, Some(&latest)))?;
     Ok(sets.into_iter().map(from_samples).collect())
 }
 
 #[pyfunction]
 pub fn read_idx_images(py: Python, path: PathBuf) -> PyResult<Images> {
-    run::detached(py, None, None, |job| {
-        idx::read_images(Source::open(job, &path)?).map(Images::from)
-    })
+    read(py, &path, idx::read_images).map(Images::from)
 }
 
 #[pyfunction]
-pub fn read_idx_labels(py: Python, path: PathBuf) -> PyResult<Vec<i32>> {
-    run::detached(py, None, None, |job| idx::read_labels(Source::open(job, &path)?))
+pub fn read_idx_labels(py: Python<'_>, path: PathBuf) -> PyResult<Bytes<'_>> {
+    bytes(py, &read(py, &path, idx::read_labels)?)
 }
 
 #[pyfunction]
@@ -72,8 +92,8 @@ pub fn write_text<'py>(
     images: &Images,
     labels: &[u8],
     threshold: u8,
-) -> Bytes<'py> {
-    bytes(py, &run::detached(py, None, None, |_| text::write(&images.view(), labels, threshold))?)
+) -> PyResult<Bytes<'py>> {
+    write(py, |_| text::write(&images.view(), labels, threshold))
 }
 
 #[pyfunction]
@@ -82,16 +102,13 @@ pub fn write_table<'py>(
     images: &Images,
     labels: Option<Vec<String>>,
     delimiter: char,
-) -> Bytes<'py> {
-    let write = |job: &digits_knn_core::Job| {
-        table::write(job, &images.view(), labels.as_deref(), delimiter as u8)
-    };
-    bytes(py, &run::detached(py, None, None, write)?)
+) -> PyResult<Bytes<'py>> {
+    write(py, |job| table::write(job, &images.view(), labels.as_deref(), delimiter as u8))
 }
 
 #[pyfunction]
-pub fn write_idx_images<'py>(py: Python<'py>, images: &Images) -> Bytes<'py> {
-    bytes(py, &run::detached(py, None, None, |_| idx::write_images(&images.view()))?)
+pub fn write_idx_images<'py>(py: Python<'py>, images: &Images) -> PyResult<Bytes<'py>> {
+    write(py, |_| idx::write_images(&images.view()))
 }
 
 #[pyfunction]

@@ -1,16 +1,26 @@
 //! A set of images as Python holds it: the core's own, or a view of a Python buffer.
 
-use digits_knn_core::{self as core, Scale, Shape};
+use digits_knn_core::{self as core, Number, Scale, Shape};
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::run::{self, Threads, raise};
+use crate::buffers::{Bytes, values};
+use crate::errors::OrRaise;
+use crate::run::{Run, Threads};
+
+const SCALES: [(&str, Scale); 5] = [
+    ("bytes", Scale::Bytes),
+    ("bits", Scale::Bits),
+    ("/255", Scale::Over255),
+    ("/256", Scale::Over256),
+    ("ink", Scale::Ink),
+];
 
 enum Storage {
     Owned(core::Images<'static>),
-    Lent(PyBuffer<u8>, Shape),
+    Lent(PyBuffer<u8>, Shape, Scale),
 }
 
 #[pyclass(frozen, module = "digits_knn._core")]
@@ -25,9 +35,9 @@ impl From<core::Images<'static>> for Images {
 impl Images {
     pub fn view(&self) -> core::Images<'_> {
         match &self.0 {
-            Storage::Owned(images) => images.slice(0..images.len()),
-            Storage::Lent(buffer, shape) => values(buffer)
-                .and_then(|bytes| core::Images::new(*shape, bytes).map_err(raise))
+            Storage::Owned(images) => images.borrowed(),
+            Storage::Lent(buffer, shape, scale) => values(buffer)
+                .and_then(|bytes| core::Images::new(*shape, *scale, bytes).or_raise())
                 .expect("checked in `new`"),
         }
     }
@@ -36,42 +46,37 @@ impl Images {
 #[pymethods]
 impl Images {
     #[new]
-    fn new(pixels: PyBuffer<u8>, shape: Vec<usize>) -> PyResult<Self> {
-        let shape = to_shape(&shape)?;
-        core::Images::new(shape, values(&pixels)?).map_err(raise)?;
-        Ok(Self(Storage::Lent(pixels, shape)))
+    #[pyo3(signature = (pixels, shape, scale=None))]
+    fn new(pixels: PyBuffer<u8>, shape: Vec<usize>, scale: Option<&str>) -> PyResult<Self> {
+        let (shape, bytes) = (Shape::from_sizes(&shape), values(&pixels)?);
+        let images = match scale {
+            Some(name) => core::Images::new(shape, scale_named(name)?, bytes),
+            None => core::Images::from_bytes(shape, bytes),
+        };
+        let scale = images.or_raise()?.scale();
+        Ok(Self(Storage::Lent(pixels, shape, scale)))
     }
 
-    /// The images, or else the place of the first value that stands for no byte.
     #[staticmethod]
-    #[pyo3(signature = (numbers, shape, *, factor, tolerance, threads))]
-    fn from_numbers<'py>(
-        numbers: &Bound<'py, PyAny>,
+    #[pyo3(signature = (numbers, shape, *, tolerance, likeliest, threads))]
+    fn from_numbers(
+        numbers: &Bound<PyAny>,
         shape: Vec<usize>,
-        factor: f64,
         tolerance: f64,
+        likeliest: &str,
         threads: Threads,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, scale) = (numbers.py(), Scale { factor, tolerance });
-        let bytes = if let Ok(buffer) = PyBuffer::<f32>::get(numbers) {
-            let values = values(&buffer)?;
-            run::detached(py, threads, None, |job| scale.bytes(job, values, f64::from))?
+    ) -> PyResult<Self> {
+        let (mut scales, likeliest) = (Scale::OF_NUMBERS, scale_named(likeliest)?);
+        scales.sort_by_key(|&scale| scale != likeliest);
+        let how = (Shape::from_sizes(&shape), tolerance, &scales[..]);
+        let py = numbers.py();
+        if let Ok(buffer) = PyBuffer::<f32>::get(numbers) {
+            convert(py, &buffer, how, threads)
         } else if let Ok(buffer) = PyBuffer::<f64>::get(numbers) {
-            let values = values(&buffer)?;
-            run::detached(py, threads, None, |job| scale.bytes(job, values, |x| x))?
+            convert(py, &buffer, how, threads)
         } else {
-            let buffer = PyBuffer::<i64>::get(numbers)?;
-            let values = values(&buffer)?;
-            run::detached(py, threads, None, |job| scale.bytes(job, values, |x| x as f64))?
-        };
-        Ok(match bytes {
-            Ok(bytes) => Bound::new(
-                py,
-                Self::from(core::Images::new(to_shape(&shape)?, bytes).map_err(raise)?),
-            )?
-            .into_any(),
-            Err(place) => place.into_pyobject(py)?.into_any(),
-        })
+            convert(py, &PyBuffer::<i64>::get(numbers)?, how, threads)
+        }
     }
 
     fn __len__(&self) -> usize {
@@ -80,62 +85,60 @@ impl Images {
 
     #[getter]
     fn shape(&self) -> Vec<usize> {
-        match self.view().shape() {
-            Shape::Picture { height, width } => vec![height, width],
-            Shape::Flat(pixels) => vec![pixels],
-        }
+        self.view().shape().sizes()
+    }
+
+    #[getter]
+    fn scale(&self) -> &'static str {
+        let scale = self.view().scale();
+        SCALES.iter().find(|entry| entry.1 == scale).expect("every scale has a name").0
     }
 
     fn matches(&self, others: &Self) -> bool {
         self.view().shape().matches(others.view().shape())
     }
 
-    fn only_bits(&self) -> bool {
-        self.view().peak_up_to(2) == 1
+    fn is_blank(&self) -> bool {
+        self.view().peak_up_to(1) == 0
     }
 
-    fn select(&self, numbers: Vec<usize>) -> PyResult<Self> {
-        let images = self.view();
-        let bytes = images.bytes_of(numbers.into_iter());
-        bytes
-            .and_then(|bytes| core::Images::new(images.shape(), bytes))
-            .map(Self::from)
-            .map_err(raise)
+    fn select(&self, numbers: PyBuffer<u32>) -> PyResult<Self> {
+        let numbers = values(&numbers)?.iter().map(|&number| number as usize);
+        self.view().select(numbers).map(Self::from).or_raise()
     }
 
     fn followed_by(&self, others: &Self) -> PyResult<Self> {
-        self.view().followed_by(&others.view()).map(Self::from).map_err(raise)
+        self.view().followed_by(&others.view()).map(Self::from).or_raise()
     }
 
-    fn pixels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        let images = self.view();
-        let (size, mut spare) = (images.shape().pixels(), Vec::new());
-        PyByteArray::new_with(py, images.len() * size, |bytes| {
-            for (number, image) in bytes.chunks_exact_mut(size).enumerate() {
-                image.copy_from_slice(images.image(number, &mut spare));
-            }
-            Ok(())
-        })
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        to_bytes(py, &self.view())
     }
 }
 
-fn to_shape(sizes: &[usize]) -> PyResult<Shape> {
-    match *sizes {
-        [height, width] => Ok(Shape::Picture { height, width }),
-        [pixels] => Ok(Shape::of_row(pixels)),
-        _ => Err(PyValueError::new_err("a shape is (height, width) or (pixels,)")),
-    }
+pub fn to_bytes<'py>(py: Python<'py>, images: &core::Images) -> PyResult<Bytes<'py>> {
+    let (size, mut scratch) = (images.shape().pixels(), Vec::new());
+    PyByteArray::new_with(py, images.len() * size, |bytes| {
+        for (number, image) in bytes.chunks_exact_mut(size).enumerate() {
+            image.copy_from_slice(images.bytes(number, &mut scratch));
+        }
+        Ok(())
+    })
 }
 
-pub fn values<T: Element>(buffer: &PyBuffer<T>) -> PyResult<&[T]> {
-    if buffer.item_count() == 0 {
-        return Ok(&[]);
-    }
-    if !buffer.is_c_contiguous() {
-        return Err(PyValueError::new_err("the buffer must be in C order"));
-    }
-    // SAFETY: `PyBuffer` has checked the type and alignment, and keeps this contiguous memory
-    // allocated and unmoved while it lives. As with numpy's own routines, callers must not write
-    // to an array during a call that reads it.
-    Ok(unsafe { std::slice::from_raw_parts(buffer.buf_ptr().cast(), buffer.item_count()) })
+fn convert<T: Element + Number>(
+    py: Python,
+    buffer: &PyBuffer<T>,
+    (shape, tolerance, scales): (Shape, f64, &[Scale]),
+    threads: Threads,
+) -> PyResult<Images> {
+    let values = values(buffer)?;
+    Run::on(threads).detached(py, |job| {
+        core::Images::from_numbers(job, shape, values, tolerance, scales).map(Images::from)
+    })
+}
+
+fn scale_named(name: &str) -> PyResult<Scale> {
+    let entry = SCALES.iter().find(|entry| entry.0 == name);
+    entry.map(|entry| entry.1).ok_or_else(|| PyValueError::new_err(format!("no scale {name:?}")))
 }

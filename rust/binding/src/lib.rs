@@ -1,5 +1,7 @@
 //! `digits_knn._core`: converts values, releases the GIL and maps errors. It holds no algorithms.
 
+mod buffers;
+mod errors;
 mod files;
 mod images;
 mod model;
@@ -9,9 +11,12 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
-    use digits_knn_core::{STRATEGIES, Settings, Strategy, picture};
+    use digits_knn_core::{STRATEGIES, Settings, Strategy, Weights, picture};
     use pyo3::prelude::*;
 
+    use crate::errors::OrRaise;
+    #[pymodule_export]
+    use crate::errors::Refusal;
     #[pymodule_export]
     use crate::files::{
         read_file, read_idx_images, read_idx_labels, read_text, write_idx_images, write_idx_labels,
@@ -20,7 +25,7 @@ mod _core {
     #[pymodule_export]
     use crate::images::Images;
     #[pymodule_export]
-    use crate::model::{Answers, Model};
+    use crate::model::Model;
     use crate::run;
 
     #[pymodule_export]
@@ -29,8 +34,8 @@ mod _core {
     const DEFAULT_THRESHOLD: u8 = Settings::DEFAULT.threshold;
 
     #[pyfunction]
-    fn backend() -> PyResult<&'static str> {
-        Ok(run::backend()?.name())
+    fn backend(py: Python) -> PyResult<&'static str> {
+        Ok(run::backend(py)?.name())
     }
 
     #[pyfunction]
@@ -44,19 +49,29 @@ mod _core {
     }
 
     #[pyfunction]
-    fn needs_picture(strategy: &str) -> PyResult<bool> {
-        Ok(Strategy::named(strategy).map_err(run::raise)?.features.needs_picture())
+    fn check_strategy(name: &str) -> PyResult<()> {
+        Strategy::named(name).map(drop).or_raise()
+    }
+
+    #[pyfunction]
+    fn check_weights(name: &str) -> PyResult<()> {
+        Weights::named(name).map(drop).or_raise()
+    }
+
+    #[pyfunction]
+    fn cores() -> usize {
+        digits_knn_core::cores()
     }
 
     #[pyfunction]
     fn can_take(strategy: &str, images: &Images, threshold: u8) -> PyResult<bool> {
-        let strategy = Strategy::named(strategy).map_err(run::raise)?;
-        Ok(strategy.can_take(&images.view(), threshold))
+        let strategy = Strategy::named(strategy).or_raise()?;
+        Ok(strategy.check(&images.view(), threshold).is_ok())
     }
 
     #[pyfunction]
     fn check_size(count: usize, pixels: usize) -> PyResult<()> {
-        digits_knn_core::limits::check_size(count, pixels).map_err(run::raise)
+        digits_knn_core::limits::check_size(count, pixels).or_raise()
     }
 
     #[pyfunction]

@@ -1,108 +1,91 @@
 //! A fitted model and its answers.
 
-use bytemuck::{NoUninit, cast_slice};
-use digits_knn_core::{self as core, Request, Settings, Strategy, Weights};
+use digits_knn_core::{self as core, Detail, Request, Settings, Strategy, Weights};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
-use crate::images::{Images, values};
-use crate::run::{self, Threads, raise};
+use crate::buffers::{Bytes, bytes, values};
+use crate::errors::OrRaise;
+use crate::images::{Images, to_bytes};
+use crate::run::{Run, Threads};
 
 #[pyclass(frozen, module = "digits_knn._core")]
-pub struct Model(core::Model);
+pub struct Model(pub core::Model);
+
+/// The winners for each k, the shares, the distances and the indices.
+type Answers<'py> = (Vec<Bytes<'py>>, Bytes<'py>, Bytes<'py>, Bytes<'py>);
 
 #[pymethods]
 impl Model {
     #[new]
-    #[pyo3(signature = (strategy, images, classes, *, threshold, seed, threads))]
     fn new(
         py: Python,
         strategy: &str,
         images: &Images,
-        classes: PyBuffer<u32>,
+        labels: PyBuffer<i64>,
         threshold: u8,
         seed: u64,
         threads: Threads,
     ) -> PyResult<Self> {
-        let strategy = Strategy::named(strategy).map_err(raise)?;
-        let (settings, classes) = (Settings { threshold, seed }, values(&classes)?);
-        run::detached(py, threads, None, |job| {
-            core::Model::fit(job, strategy, settings, &images.view(), classes).map(Self)
+        let strategy = Strategy::named(strategy).or_raise()?;
+        let (settings, labels) = (Settings { threshold, seed }, values(&labels)?);
+        Run::on(threads).detached(py, |job| {
+            core::Model::fit(job, strategy, settings, &images.view(), labels).map(Self)
         })
     }
 
-    fn training_images(&self, py: Python) -> PyResult<Images> {
-        run::detached(py, None, None, |_| self.0.training_images().map(Images::from))
+    fn training_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        to_bytes(py, &self.0.training_images().or_raise()?)
     }
 
-    #[pyo3(signature = (queries, ks, *, weights, threads, left_out=None, shares=false, neighbours=false, progress=None))]
-    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
-    fn answer(
+    fn classes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        bytes(py, self.0.classes())
+    }
+
+    fn examples<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        bytes(py, self.0.examples())
+    }
+
+    fn usage(&self) -> (usize, usize) {
+        let usage = self.0.neighbours().usage();
+        (usage.scanned, usage.indexed)
+    }
+
+    #[allow(clippy::too_many_arguments, reason = "they are Python's")]
+    fn answer<'py>(
         &self,
-        py: Python,
-        queries: &Images,
+        py: Python<'py>,
+        queries: Option<&Images>,
+        chosen: Option<PyBuffer<u32>>,
         ks: Vec<usize>,
         weights: &str,
+        detail: Option<&str>,
         threads: Threads,
-        left_out: Option<Vec<u32>>,
-        shares: bool,
-        neighbours: bool,
         progress: Option<Py<PyAny>>,
-    ) -> PyResult<Answers> {
+    ) -> PyResult<Answers<'py>> {
+        let queries = queries.map(Images::view);
         let request = Request {
+            queries: queries.as_ref(),
+            chosen: chosen.as_ref().map(values).transpose()?,
             ks: &ks,
-            weights: match weights {
-                "uniform" => Weights::Uniform,
-                "distance" => Weights::Distance,
-                _ => {
-                    return Err(PyValueError::new_err(format!(
-                        "weights must be \"uniform\" or \"distance\", not {weights:?}"
-                    )));
-                }
+            weights: Weights::named(weights).or_raise()?,
+            detail: match detail {
+                None => Detail::Nothing,
+                Some("winning shares") => Detail::WinningShares,
+                Some("neighbours") => Detail::Neighbours,
+                Some("shares") => Detail::Shares,
+                Some(other) => return Err(PyValueError::new_err(format!("no detail {other:?}"))),
             },
-            left_out: left_out.as_deref(),
-            wants_shares: shares,
-            wants_neighbours: neighbours,
         };
-        run::detached(py, threads, progress.as_ref(), |job| {
-            self.0.answer(job, &queries.view(), request).map(Answers)
-        })
+        let run = Run { threads, progress: progress.as_ref(), file: None };
+        let found = run.detached(py, |job| self.0.answer(job, request))?;
+        let winners = found.winners.iter().map(|winners| bytes(py, winners));
+        Ok((
+            winners.collect::<PyResult<_>>()?,
+            bytes(py, &found.shares)?,
+            bytes(py, &found.distances)?,
+            bytes(py, &found.indices)?,
+        ))
     }
-}
-
-/// Its parts come as bytes, which both numpy and `memoryview` can view.
-#[pyclass(frozen, module = "digits_knn._core")]
-pub struct Answers(core::Answers);
-
-#[pymethods]
-impl Answers {
-    fn winners<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyByteArray>>> {
-        self.0.winners.iter().map(|winners| bytes(py, winners)).collect()
-    }
-
-    fn shares<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        bytes(py, &self.0.shares)
-    }
-
-    fn winning_shares(&self) -> Vec<f64> {
-        self.0.winning_shares.clone()
-    }
-
-    fn distances<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        bytes(py, &self.0.distances)
-    }
-
-    fn indices<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        bytes(py, &self.0.indices)
-    }
-}
-
-/// Unlike `PyByteArray::new`, this raises `MemoryError` where memory runs out.
-pub fn bytes<'py>(py: Python<'py>, values: &[impl NoUninit]) -> PyResult<Bound<'py, PyByteArray>> {
-    PyByteArray::new_with(py, size_of_val(values), |bytes| {
-        bytes.copy_from_slice(cast_slice(values));
-        Ok(())
-    })
 }

@@ -3,49 +3,54 @@
 use std::num::NonZero;
 use std::sync::OnceLock;
 
-use digits_knn_core::{Backend, Error, Job};
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use digits_knn_core::{Backend, Job};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+
+use crate::errors::{OrRaise, raise};
 
 pub type Threads = Option<NonZero<usize>>;
 
-pub fn backend() -> PyResult<Backend> {
-    static CHOSEN: OnceLock<Backend> = OnceLock::new();
-    if let Some(&backend) = CHOSEN.get() {
+pub fn backend(py: Python) -> PyResult<Backend> {
+    static CHOSEN: PyOnceLock<Backend> = PyOnceLock::new();
+    if let Some(&backend) = CHOSEN.get(py) {
         return Ok(backend);
     }
-    let backend = Backend::from_environment().map_err(raise)?;
-    Ok(*CHOSEN.get_or_init(|| backend))
+    // Setting it keeps the GIL throughout, so a fork never finds it half set.
+    let backend = Backend::from_environment().or_raise()?;
+    let _ = CHOSEN.set(py, backend);
+    Ok(backend)
 }
 
-pub fn detached<T: Send>(
-    py: Python,
-    threads: Threads,
-    progress: Option<&Py<PyAny>>,
-    work: impl FnOnce(&Job) -> digits_knn_core::Result<T> + Send,
-) -> PyResult<T> {
-    let backend = backend()?;
-    let raised = OnceLock::new();
-    let watcher = |share: f64| {
-        // An interpreter that is shutting down wants no answer.
-        let outcome = Python::try_attach(|py| {
-            py.check_signals()?;
-            progress.map_or(Ok(()), |progress| progress.call1(py, (share,)).map(drop))
-        });
-        outcome.is_some_and(|outcome| outcome.map_err(|error| raised.set(error)).is_ok())
-    };
-    let outcome = py.detach(|| work(&Job::new(backend, threads).watched_by(&watcher)));
-    raised.into_inner().map_or_else(|| outcome.map_err(raise), Err)
+#[derive(Clone, Copy, Default)]
+pub struct Run<'a> {
+    pub threads: Threads,
+    pub progress: Option<&'a Py<PyAny>>,
+    /// The name of the file that is being read, for messages.
+    pub file: Option<&'a str>,
 }
 
-pub fn raise(error: Error) -> PyErr {
-    let message = error.to_string();
-    match error {
-        Error::Io { source, .. } => {
-            let message = message.split(" (os error").next().unwrap_or_default();
-            std::io::Error::new(source.kind(), message).into()
-        }
-        Error::OutOfMemory(_) => PyMemoryError::new_err(message),
-        Error::Invalid(_) | Error::Cancelled => PyValueError::new_err(message),
+impl Run<'_> {
+    pub fn on(threads: Threads) -> Self {
+        Self { threads, ..Self::default() }
+    }
+
+    pub fn detached<T: Send>(
+        self,
+        py: Python,
+        work: impl FnOnce(&Job) -> digits_knn_core::Result<T> + Send,
+    ) -> PyResult<T> {
+        let backend = backend(py)?;
+        let raised = OnceLock::new();
+        let watcher = |share: f64| {
+            // An interpreter that is shutting down wants no answer.
+            let outcome = Python::try_attach(|py| {
+                py.check_signals()?;
+                self.progress.map_or(Ok(()), |progress| progress.call1(py, (share,)).map(drop))
+            });
+            outcome.is_some_and(|outcome| outcome.map_err(|error| raised.set(error)).is_ok())
+        };
+        let outcome = py.detach(|| work(&Job::new(backend, self.threads).watched_by(&watcher)));
+        raised.into_inner().map_or_else(|| outcome.map_err(|error| raise(error, self.file)), Err)
     }
 }

@@ -13,14 +13,13 @@ mod search;
 #[cfg(test)]
 mod testing;
 
-pub use classify::answer::{Answers, Request};
-pub use classify::model::{Model, Settings};
-pub use classify::vote::Weights;
+pub use classify::{Answers, Detail, Model, Request, Settings, Weights};
 pub use images::features::Features;
+pub use images::scale::Number;
 pub use images::strategy::{Distance, STRATEGIES, Strategy};
-pub use images::values::Scale;
-pub use images::{Images, Shape};
-pub use runtime::error::{Error, Result};
-pub use runtime::job::Job;
-pub use runtime::limits;
+pub use images::{Images, Scale, Shape};
+pub use runtime::error::{Error, Kind, Place, Result};
+pub use runtime::job::{Job, cores};
 pub use runtime::simd::Backend;
+pub use runtime::{limits, memory};
+pub use search::{Metric, Neighbour, Neighbours, Queries, Rows, TieOrder, Usage};

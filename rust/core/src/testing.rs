@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::runtime::job::Job;
 use crate::runtime::simd::Backend;
-use crate::search::rows::Rows;
+use crate::search::Rows;
 
 /// `PROPTEST_CASES` overrides the number of cases.
 pub fn seeded(cases: u32) -> ProptestConfig {

@@ -9,5 +9,5 @@ pub fn job() -> Job<'static> {
 }
 
 pub fn source<'a>(job: &'a Job, bytes: &'a [u8]) -> Result<Source<'a>> {
-    Source::new(job, "input".into(), bytes, Some(bytes.len() as u64))
+    Source::new(job, bytes, Some(bytes.len() as u64))
 }

@@ -5,9 +5,13 @@ use digits_knn_fuzz::{job, source};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let job = job();
-    for samples in text::read([source(&job, bytes)], 1).unwrap_or_default() {
+    let read = |bytes: &[u8]| {
+        let mut reader = text::Reader::default();
+        reader.read(source(&job, bytes)?).and_then(|()| reader.finish(1))
+    };
+    for samples in read(bytes).unwrap_or_default() {
         let written = text::write(&samples.images, &samples.labels, 50).unwrap();
-        let again = text::read([source(&job, &written)], 1).unwrap().remove(0);
+        let again = read(&written).unwrap().remove(0);
         assert_eq!((again.images, again.labels), (samples.images, samples.labels));
     }
 });

@@ -1,120 +1,181 @@
-//! Putting queries to a model: batch by batch, from neighbours to votes.
+//! Putting queries to a model, batch by batch: prepare, search, vote.
 
-use crate::classify::model::Model;
-use crate::classify::vote::{Neighbour, Tally, Weights};
-use crate::images::Images;
-use crate::runtime::error::{Result, refuse};
+use super::prepare::{AsNumbers, as_numbers};
+use super::searcher::Batch;
+use super::vote::{Tally, Weights};
+use super::{Model, ModelFault};
+use crate::images::{ImageFault, Images, Scale};
+use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory;
-use crate::search::{Key, split};
+use crate::search::Neighbour;
 
 /// A batch's neighbours and pixels are held at once, so both are bounded.
 const BATCH_NEIGHBOURS: usize = 1 << 22;
 const BATCH_PIXELS: usize = 1 << 26;
-const BATCH_QUERIES: usize = 1 << 17;
+pub(super) const BATCH_QUERIES: usize = 1 << 17;
 
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
+    /// `None` means the training images, each left out of its own neighbours.
+    pub queries: Option<&'a Images<'a>>,
+    /// The numbers of the queries to answer, if not all of them.
+    pub chosen: Option<&'a [u32]>,
     /// A winner is found for each of these; one search serves them all.
     pub ks: &'a [usize],
     pub weights: Weights,
-    /// For each query, the training row that is not to be its neighbour.
-    pub left_out: Option<&'a [u32]>,
-    pub wants_shares: bool,
-    pub wants_neighbours: bool,
+    pub detail: Detail,
 }
 
-/// Shares and neighbours are for the first k, query after query, and empty unless wanted.
+/// What is wanted beside the winners, for the first k.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    #[default]
+    Nothing,
+    WinningShares,
+    /// The winner's share, and the neighbours.
+    Neighbours,
+    /// Every class's share.
+    Shares,
+}
+
+/// Each part goes query after query, and is empty unless it was wanted.
 #[derive(Debug, Default, PartialEq)]
 pub struct Answers {
     /// For each k, each query's class.
     pub winners: Vec<Vec<u32>>,
     pub shares: Vec<f64>,
-    /// The winner's share alone, which comes with the neighbours.
-    pub winning_shares: Vec<f64>,
+    /// In the unit of the training images' own values.
     pub distances: Vec<f64>,
     pub indices: Vec<i64>,
 }
 
 impl Model {
-    pub fn answer(&self, job: &Job, queries: &Images, request: Request) -> Result<Answers> {
-        let queries = self.accept(job, queries)?;
-        let (count, spare) = (queries.len(), usize::from(request.left_out.is_some()));
-        self.check_request(request, count, spare)?;
-        let room = |wanted: bool, each: usize| if wanted { count * each } else { 0 };
-        let neighbour_room = room(request.wants_neighbours, request.ks[0]);
-        let mut answers = Answers {
-            winners: vec![Vec::new(); request.ks.len()],
-            shares: memory::with_capacity(room(request.wants_shares, self.ranking.classes()))?,
-            winning_shares: Vec::new(),
-            distances: memory::with_capacity(neighbour_room)?,
-            indices: memory::with_capacity(neighbour_room)?,
-        };
-        let mut ks: Vec<_> = request.ks.iter().copied().zip(0..).collect();
-        ks.sort_unstable();
-        let searches = || ks.chunk_by(|a, b| self.shared_depth(a.0) == self.shared_depth(b.0));
-        job.plan(searches().count() * self.passes() * count);
-
-        let mut tally = Tally::new(self.ranking.classes(), request.weights);
-        let mut neighbours = Vec::new();
-        for ks in searches() {
-            let depth = ks[ks.len() - 1].0;
-            let most = (BATCH_NEIGHBOURS / depth).min(BATCH_PIXELS / queries.shape().pixels());
-            for batch in ranges(count, most.clamp(1, BATCH_QUERIES)) {
-                let found = self.search(job, &queries.slice(batch.clone()), depth, spare)?;
-                for (query, keys) in batch.zip(found.chunks_exact(depth + spare)) {
-                    neighbours.clear();
-                    neighbours.extend(keys.iter().map(|&key| self.neighbour(key)));
-                    if let Some(left_out) = request.left_out {
-                        neighbours.retain(|neighbour| neighbour.index != left_out[query]);
-                    }
-                    for &(k, place) in ks {
-                        answers.winners[place].push(tally.count(&neighbours[..k]));
-                        if place == 0 {
-                            answers.add_details(request, &tally, &neighbours[..k]);
-                        }
-                    }
-                }
-                job.check()?;
+    pub fn answer(&self, job: &Job, request: Request) -> Result<Answers> {
+        let Some(queries) = request.queries else { return self.search_and_vote(job, request) };
+        match self.accept(queries)? {
+            AsNumbers::Neither => self.search_and_vote(job, request),
+            AsNumbers::Queries => {
+                let queries = Some(&as_numbers(queries)?);
+                self.search_and_vote(job, Request { queries, ..request })
             }
+            AsNumbers::Training => {
+                let labels = memory::collect(self.classes().iter().map(|&class| class.into()))?;
+                let training = as_numbers(&self.training_images()?)?;
+                Self::fit(job, self.strategy, self.settings, &training, &labels)?
+                    .answer(job, request)
+            }
+        }
+    }
+
+    fn search_and_vote(&self, job: &Job, request: Request) -> Result<Answers> {
+        let (count, most) = self.check(request)?;
+        let mut answers = Answers::with_room(request, count, self.examples().len())?;
+        let mut tally = Tally::new(self.examples().len(), request.weights)?;
+        let mut vote = |place: usize, nearest: &[Neighbour]| {
+            let winner = tally.count(nearest.iter().map(|&neighbour| self.ballot(neighbour)));
+            answers.winners[place].push(winner);
+            if place == 0 {
+                self.add_detail(&mut answers, request.detail, (&tally, winner), nearest);
+            }
+        };
+        job.plan(count);
+        let size = (BATCH_NEIGHBOURS / most).min(BATCH_PIXELS / self.shape.pixels());
+        for range in ranges(count, size.clamp(1, BATCH_QUERIES)) {
+            let chosen = request.chosen.map(|chosen| &chosen[range.clone()]);
+            let (images, all);
+            let batch = match (request.queries, chosen) {
+                (Some(queries), None) => {
+                    images = queries.slice(range)?;
+                    Batch::Images(&images)
+                }
+                (Some(queries), Some(chosen)) => {
+                    images = queries.select(chosen.iter().map(|&number| number as usize))?;
+                    Batch::Images(&images)
+                }
+                (None, Some(chosen)) => Batch::Own(chosen),
+                (None, None) => {
+                    all = memory::collect(range.map(|row| row as u32))?;
+                    Batch::Own(&all)
+                }
+            };
+            self.searcher.search(job, batch, request.ks, &mut vote)?;
+            job.check()?;
         }
         Ok(answers)
     }
 
-    fn check_request(&self, request: Request, count: usize, spare: usize) -> Result<()> {
-        let available = self.ranking.len() - spare;
-        if request.ks.is_empty() || request.ks.contains(&0) {
-            refuse!("k must be at least 1");
+    /// Returns the number of queries to answer, and the largest k.
+    fn check(&self, request: Request) -> Result<(usize, usize)> {
+        let (rows, others) = (self.classes().len(), request.queries.is_none());
+        let available = rows - usize::from(others);
+        let most = request.ks.iter().copied().max().filter(|_| !request.ks.contains(&0));
+        let k = most.ok_or(ModelFault::NoNeighbours)?;
+        if k > available {
+            return Err(ModelFault::TooFewImages { k, available, others }.at(Place::Training));
         }
-        if let Some(k) = request.ks.iter().find(|&&k| k > available) {
-            let which = ["training images", "other training images"][spare];
-            refuse!("k is {k}, but there are only {available} {which}");
+        let count = request.queries.map_or(rows, Images::len);
+        let Some(chosen) = request.chosen else { return Ok((count, k)) };
+        match chosen.iter().map(|&number| number as usize).find(|&number| number >= count) {
+            Some(number) => Err(ImageFault::NoSuchImage { number, count }.at(Place::Queries)),
+            None => Ok((chosen.len(), k)),
         }
-        if request.left_out.is_some_and(|rows| rows.len() != count) {
-            refuse!("each query needs one row to leave out");
-        }
-        Ok(())
     }
 
-    fn neighbour(&self, key: Key) -> Neighbour {
-        let (distance, rank) = split(key);
-        Neighbour {
-            distance: self.strategy.distance.in_own_unit(distance),
-            label: self.ranking.label(rank),
-            index: self.ranking.index(rank),
+    /// Votes are weighed on the whole numbers behind the values, so that bytes and their fractions
+    /// round alike, and give the same winner.
+    #[inline(always)]
+    fn ballot(&self, neighbour: Neighbour) -> (u32, f64) {
+        let scale = if self.scale == Scale::Bits { Scale::Bits } else { Scale::Bytes };
+        (self.classes()[neighbour.row as usize], self.distance(neighbour, scale))
+    }
+
+    #[inline(always)]
+    fn distance(&self, neighbour: Neighbour, scale: Scale) -> f64 {
+        let unit = if self.strategy.measures_pixels() { scale.unit() } else { 1.0 };
+        self.strategy.distance.reported(neighbour.distance, unit)
+    }
+
+    fn add_detail(
+        &self,
+        answers: &mut Answers,
+        detail: Detail,
+        (tally, winner): (&Tally, u32),
+        nearest: &[Neighbour],
+    ) {
+        match detail {
+            Detail::Nothing => {}
+            Detail::Shares => {
+                answers.shares.extend((0..self.examples().len() as u32).map(tally.shares()));
+            }
+            Detail::WinningShares | Detail::Neighbours => {
+                answers.shares.push(tally.shares()(winner))
+            }
+        }
+        if detail == Detail::Neighbours {
+            answers.distances.extend(nearest.iter().map(|&n| self.distance(n, self.scale)));
+            answers.indices.extend(nearest.iter().map(|n| i64::from(n.row)));
         }
     }
 }
 
 impl Answers {
-    fn add_details(&mut self, request: Request, tally: &Tally, neighbours: &[Neighbour]) {
-        if request.wants_shares {
-            self.shares.extend((0..tally.classes()).map(tally.shares()));
-        }
-        if request.wants_neighbours {
-            self.winning_shares.extend(self.winners[0].last().copied().map(tally.shares()));
-            self.distances.extend(neighbours.iter().map(|n| n.distance));
-            self.indices.extend(neighbours.iter().map(|n| i64::from(n.index)));
-        }
+    fn with_room(request: Request, count: usize, classes: usize) -> Result<Self> {
+        let (shares, neighbours) = match request.detail {
+            Detail::Nothing => (0, 0),
+            Detail::WinningShares => (1, 0),
+            Detail::Neighbours => (1, request.ks[0]),
+            Detail::Shares => (classes, 0),
+        };
+        Ok(Self {
+            winners: request
+                .ks
+                .iter()
+                .map(|_| memory::with_capacity(count))
+                .collect::<Result<_>>()?,
+            shares: memory::with_capacity(count * shares)?,
+            distances: memory::with_capacity(count * neighbours)?,
+            indices: memory::with_capacity(count * neighbours)?,
+        })
     }
 }

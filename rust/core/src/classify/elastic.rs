@@ -2,79 +2,114 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Settings;
+use super::searcher::{Batch, ByFeatures, Searcher, Sink};
 use crate::images::Images;
 use crate::images::distortion::{SHORTLIST, Template};
+use crate::images::features::Features;
+use crate::images::shape::DIGIT_PIXELS;
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory;
 use crate::runtime::simd::dispatch;
-use crate::search::rows::Rows;
-use crate::search::{Euclidean, Exact, Key, Training, each_query, key, split};
+use crate::search::{Metric, Neighbour, Neighbours, TieOrder};
 
-/// One distortion distance costs about as much as this many insertions.
-const PAIR_EFFORT: usize = 8;
+/// About a millisecond of work each.
+const PAIRS_PER_TASK: usize = 1024;
 const HASHES_PER_TASK: usize = 4096;
 
 pub struct Elastic {
-    shortlister: Exact<Euclidean>,
-    /// The index and the rank of the row with each of the shortlister's ranks.
-    rows: Vec<(u32, u32)>,
+    shortlister: ByFeatures,
+    ties: TieOrder,
 }
 
 impl Elastic {
-    /// Any k up to this is answered from the same shortlist; a larger k is its own shortlist.
-    pub const SHORTLIST: usize = SHORTLIST;
-
-    pub fn new(job: &Job, training: Training, images: &Images) -> Result<Self> {
+    pub fn new(job: &Job, images: &Images, ties: TieOrder) -> Result<Self> {
         // Ties for the end of a shortlist go by the pixels before the index, or the order of the
         // training rows could change an answer.
-        let hashes = job.map(ranges(images.len(), HASHES_PER_TASK), |numbers| {
-            let mut spare = Vec::new();
-            let entry =
-                |row| (xxh3_64(images.image(row, &mut spare)), training.ranks[row], row as u32);
-            Ok(Vec::from_iter(numbers.map(entry)))
+        let mut by_content = memory::zeroed::<u128>(images.len())?;
+        let tasks =
+            ranges(images.len(), HASHES_PER_TASK).zip(by_content.chunks_mut(HASHES_PER_TASK));
+        job.map(tasks, |(rows, keys)| {
+            let mut scratch = Vec::new();
+            for (row, key) in rows.zip(keys) {
+                let hash = xxh3_64(images.image(row, &mut scratch));
+                *key = u128::from(hash) << 32 | u128::from(ties.rank(row));
+            }
+            Ok(())
         })?;
-        let mut by_content = hashes.concat();
-        by_content
-            .sort_unstable_by_key(|&(hash, rank, _)| u128::from(hash) << 32 | u128::from(rank));
-        let Training { rows, mut ranks } = training;
-        for (place, &(_, _, row)) in (0..).zip(&by_content) {
-            ranks[row as usize] = place;
-        }
+        by_content.sort_unstable();
+        let order =
+            TieOrder::new(memory::collect(by_content.iter().map(|&key| ties.row(key as u32)))?)?;
+        let features = (Features::Gradient, Settings::DEFAULT.threshold);
         Ok(Self {
-            shortlister: Exact::new(Training { rows, ranks }),
-            rows: by_content.into_iter().map(|(_, rank, row)| (row, rank)).collect(),
+            shortlister: ByFeatures::new(job, features, Metric::Euclidean, images, order)?,
+            ties,
         })
     }
 
-    /// Returns k + `spare` keys for each query; the spare ones lengthen the shortlist too.
-    pub fn search(
+    /// Replaces the distances of shortlists, each of this length, by their distortion distances.
+    fn measure(
         &self,
         job: &Job,
-        training: &Images,
-        (queries, features): (&Images, &Rows),
-        (k, spare): (usize, usize),
-    ) -> Result<Vec<Key>> {
-        let length = (k.max(SHORTLIST) + spare).min(self.rows.len());
-        let shortlists = self.shortlister.search(job, features, length)?;
-        each_query(job, queries.len(), length * PAIR_EFFORT, |query, nearest| {
-            let mut unpacked = Vec::new();
-            let mut keys = shortlists[query * length..][..length].to_vec();
-            dispatch!(job.backend, |_| {
-                let mut template = Template::new(digit(queries.image(query, &mut unpacked)));
-                for candidate in &mut keys {
-                    let (feature_distance, place) = split(*candidate);
-                    let (row, rank) = self.rows[place as usize];
-                    let image = digit(training.image(row as usize, &mut unpacked));
-                    *candidate = key(template.distance(image, feature_distance), rank);
+        batch: Batch,
+        lists: &mut [Neighbour],
+        length: usize,
+    ) -> Result<()> {
+        let training = self.training_images()?;
+        let per_task = PAIRS_PER_TASK.div_ceil(length);
+        job.map(lists.chunks_mut(per_task * length).enumerate(), |(task, lists)| {
+            let mut scratch = Vec::new();
+            for (query, list) in (task * per_task..).zip(lists.chunks_exact_mut(length)) {
+                dispatch!(job.backend, |_| {
+                    let mut template = Template::new(digit(match batch {
+                        Batch::Images(images) => images.image(query, &mut scratch),
+                        Batch::Own(rows) => training.image(rows[query] as usize, &mut scratch),
+                    }));
+                    for Neighbour { distance, row } in list {
+                        let image = digit(training.image(*row as usize, &mut scratch));
+                        *distance = template.distance(image, *distance);
+                    }
+                });
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+impl Searcher for Elastic {
+    fn search(&self, job: &Job, batch: Batch, ks: &[usize], sink: Sink) -> Result<()> {
+        let available = self.ties.len() - usize::from(matches!(batch, Batch::Own(_)));
+        // A k above the usual shortlist is its own, and each shortlist starts with the shorter ones.
+        let length = |k: usize| k.max(SHORTLIST).min(available);
+        let longest = ks.iter().copied().map(length).max().expect("a request has a k");
+        let mut lists = self.shortlister.nearest(job, batch, longest)?;
+        self.measure(job, batch, &mut lists, longest)?;
+        let mut ranked = memory::with_capacity(longest)?;
+        for list in lists.chunks_exact(longest) {
+            ranked.clear();
+            for (place, &k) in ks.iter().enumerate() {
+                if ranked.len() != length(k) {
+                    list[..length(k)].clone_into(&mut ranked);
+                    ranked.sort_unstable_by_key(|n| self.ties.key(*n));
                 }
-            });
-            keys.sort_unstable();
-            nearest.extend(&keys[..k + spare]);
-        })
+                sink(place, &ranked[..k]);
+            }
+        }
+        Ok(())
+    }
+
+    fn training_images(&self) -> Result<Images<'_>> {
+        self.shortlister.training_images()
+    }
+
+    fn neighbours(&self) -> &Neighbours {
+        self.shortlister.neighbours()
     }
 }
 
 #[inline(always)]
-fn digit(image: &[u8]) -> &[u8; 784] {
+fn digit(image: &[u8]) -> &[u8; DIGIT_PIXELS] {
     image.try_into().expect("gradient features take only 28x28 images")
 }

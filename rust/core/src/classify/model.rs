@@ -1,17 +1,15 @@
-//! A strategy fitted to training images: features, then the search that its distance needs.
+//! A strategy fitted to labelled images.
 
-use std::borrow::Cow;
+use once_cell::race::OnceBox;
 
-use super::elastic::Elastic;
-use crate::classify::ranking::Ranking;
-use crate::images::features::Features;
-use crate::images::ink::Depth;
-use crate::images::strategy::{Distance, Strategy};
-use crate::images::{Images, Shape};
-use crate::runtime::error::{Result, refuse};
+use super::ModelFault;
+use super::classes::Classes;
+use super::searcher::{self, Searcher};
+use crate::images::strategy::Strategy;
+use crate::images::{Images, Scale, Shape};
+use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory;
-use crate::search::{Euclidean, Exact, Hamming, Key, Random, Sums, Training};
+use crate::search::Neighbours;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -25,143 +23,57 @@ impl Settings {
     pub const DEFAULT: Self = Self { threshold: 50, seed: 0 };
 }
 
-enum Searcher {
-    Euclidean(Exact<Euclidean>),
-    Hamming(Exact<Hamming>),
-    Sums(Sums),
-    Elastic(Elastic),
-    Random(Random),
-}
-
 pub struct Model {
-    pub(crate) strategy: &'static Strategy,
-    pub(crate) ranking: Ranking,
-    settings: Settings,
-    shape: Shape,
-    depth: Depth,
-    searcher: Searcher,
-    /// A copy of the training images, unless the searcher's own rows already are one.
-    images: Option<Images<'static>>,
+    pub(super) strategy: &'static Strategy,
+    pub(super) settings: Settings,
+    pub(super) shape: Shape,
+    pub(super) scale: Scale,
+    pub(super) classes: Classes,
+    pub(super) searcher: Box<dyn Searcher>,
+    /// Without a lock, which a fork could find held.
+    pub(super) has_bits: OnceBox<bool>,
 }
 
 impl Model {
-    /// Labels are class numbers, counted from 0 in the order in which ties are to be settled.
+    /// Lower labels win ties in distance.
     pub fn fit(
         job: &Job,
         strategy: &'static Strategy,
         settings: Settings,
         images: &Images,
-        labels: &[u32],
+        labels: &[i64],
     ) -> Result<Self> {
-        let (shape, count, features) = (images.shape(), images.len(), strategy.features);
-        if count == 0 {
-            refuse!("there are no training images");
+        if images.is_empty() {
+            return Err(ModelFault::NoImages.at(Place::Training));
         }
-        if count != labels.len() {
-            refuse!("there are {count} training images but {} labels", labels.len());
+        if images.len() != labels.len() {
+            let fault = ModelFault::Unlabelled { images: images.len(), labels: labels.len() };
+            return Err(fault.at(Place::Training));
         }
-        if let Some(need) = features.unmet_need(shape) {
-            refuse!("the {} strategy needs {need}, not {shape}", strategy.name);
-        }
-        let depth = Depth::of(images, features, settings.threshold)?;
-        let images = depth.apply(job, images, features)?;
-        let rows = features.extract(job, &images, shape, settings.threshold)?;
-        let (ranking, ranks) = Ranking::new(labels)?;
-        let copy = match (features, strategy.distance) {
-            (Features::Pixels, Distance::Euclidean) | (Features::Bits, Distance::Hamming) => None,
-            _ => Some(images.copy(job)?),
-        };
-        let training = Training { rows, ranks };
-        let searcher = match strategy.distance {
-            Distance::Euclidean => Searcher::Euclidean(Exact::new(training)),
-            Distance::Hamming => Searcher::Hamming(Exact::new(training)),
-            Distance::Difference => Searcher::Sums(Sums::new(&training)),
-            Distance::Elastic => Searcher::Elastic(Elastic::new(job, training, &images)?),
-            Distance::Random => {
-                Searcher::Random(Random { rows: count as u32, seed: settings.seed })
-            }
-        };
-        Ok(Self { strategy, ranking, settings, shape, depth, searcher, images: copy })
+        strategy.check(images, settings.threshold).map_err(|error| error.at(Place::Training))?;
+        let (classes, ties) = Classes::new(labels)?;
+        let searcher = searcher::fit(job, (strategy, settings), images, ties)?;
+        let (shape, scale) = (images.shape(), images.scale());
+        Ok(Self { strategy, settings, shape, scale, classes, searcher, has_bits: OnceBox::new() })
     }
 
     /// Images that, fitted again, give this same model. For `binary` they are already thresholded.
-    pub fn training_images(&self) -> Result<Images<'static>> {
-        let images = match (&self.images, &self.searcher) {
-            (Some(images), _) => images.slice(0..images.len()),
-            (None, Searcher::Hamming(exact)) => {
-                Images::from_bits(self.shape, Cow::Borrowed(&exact.training.rows))
-            }
-            (None, Searcher::Euclidean(exact)) => {
-                let rows = &exact.training.rows;
-                let mut bytes = memory::with_capacity(rows.len() * rows.width())?;
-                (0..rows.len()).for_each(|row| bytes.extend_from_slice(rows.bytes(row)));
-                return Images::new(self.shape, bytes);
-            }
-            (None, _) => unreachable!("`fit` copies the images for every other searcher"),
-        };
-        let mut bytes = images.bytes_of(0..images.len())?;
-        if self.depth.is_stretched(self.strategy.features) {
-            bytes.iter_mut().for_each(|pixel| *pixel &= 1);
-        }
-        Images::new(self.shape, bytes)
+    pub fn training_images(&self) -> Result<Images<'_>> {
+        self.searcher.training_images()
     }
 
-    /// Refuses queries that cannot be compared with the training images.
-    pub(crate) fn accept<'a>(&self, job: &Job, queries: &'a Images) -> Result<Images<'a>> {
-        if !self.shape.matches(queries.shape()) {
-            refuse!(
-                "the training images are {}, but those to classify are {}",
-                self.shape,
-                queries.shape()
-            );
-        }
-        let (features, pixels) = (self.strategy.features, self.shape.pixels());
-        let depth = Depth::of(queries, features, self.settings.threshold)?;
-        if self.depth.is_bits_unlike(depth, features, pixels) {
-            refuse!(
-                "the training images hold only 0 and 1, but those to classify are on another scale"
-            );
-        }
-        if depth.is_bits_unlike(self.depth, features, pixels) {
-            refuse!(
-                "the images to classify hold only 0 and 1, but the training images are on another scale"
-            );
-        }
-        depth.apply(job, queries, features)
+    /// Each training image's class. Classes count from 0, in the order of their labels.
+    pub fn classes(&self) -> &[u32] {
+        &self.classes.of_row
     }
 
-    /// The deepest search whose first k neighbours are those of a search for k.
-    pub(crate) fn shared_depth(&self, k: usize) -> usize {
-        match self.searcher {
-            Searcher::Elastic(_) => k.max(Elastic::SHORTLIST),
-            _ => usize::MAX,
-        }
+    /// The first training image of each class.
+    pub fn examples(&self) -> &[u32] {
+        &self.classes.examples
     }
 
-    /// How many times a search reports progress on each query.
-    pub(crate) fn passes(&self) -> usize {
-        1 + usize::from(matches!(self.searcher, Searcher::Elastic(_)))
-    }
-
-    /// The first k + `spare` neighbours of each query.
-    pub(crate) fn search(
-        &self,
-        job: &Job,
-        queries: &Images,
-        k: usize,
-        spare: usize,
-    ) -> Result<Vec<Key>> {
-        let rows =
-            (self.strategy.features).extract(job, queries, self.shape, self.settings.threshold)?;
-        match &self.searcher {
-            Searcher::Euclidean(exact) => exact.search(job, &rows, k + spare),
-            Searcher::Hamming(exact) => exact.search(job, &rows, k + spare),
-            Searcher::Sums(sums) => sums.search(job, &rows, k + spare),
-            Searcher::Random(random) => random.search(job, &rows, k + spare),
-            Searcher::Elastic(elastic) => {
-                let training = self.images.as_ref().expect("`fit` copies the images");
-                elastic.search(job, training, (queries, &rows), (k, spare))
-            }
-        }
+    /// The search under the model.
+    pub fn neighbours(&self) -> &Neighbours {
+        self.searcher.neighbours()
     }
 }

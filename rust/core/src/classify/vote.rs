@@ -1,4 +1,8 @@
-//! From neighbours to a label: the heaviest wins, and among equals the one that comes first.
+//! From neighbours to a class: the heaviest wins, and among equals the one that comes first.
+
+use super::ModelFault;
+use crate::runtime::error::Result;
+use crate::runtime::memory;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Weights {
@@ -8,58 +12,60 @@ pub enum Weights {
     Distance,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Neighbour {
-    pub distance: f64,
-    pub label: u32,
-    pub index: u32,
+impl Weights {
+    pub fn named(name: &str) -> Result<Self> {
+        match name {
+            "uniform" => Ok(Self::Uniform),
+            "distance" => Ok(Self::Distance),
+            _ => Err(ModelFault::NoSuchWeights(name.into()).into()),
+        }
+    }
 }
 
 /// Counts one vote at a time, in a time that does not depend on the number of classes.
 pub struct Tally {
     weights: Weights,
     totals: Vec<f64>,
-    /// The labels that got votes, in the order in which they first did.
-    labels: Vec<u32>,
+    /// The classes that got votes, in the order in which they first did.
+    voted_for: Vec<u32>,
 }
 
 impl Tally {
-    pub fn new(classes: usize, weights: Weights) -> Self {
-        Self { weights, totals: vec![0.0; classes], labels: Vec::new() }
+    pub fn new(classes: usize, weights: Weights) -> Result<Self> {
+        let voted_for = memory::with_capacity(classes)?;
+        Ok(Self { weights, totals: memory::zeroed(classes)?, voted_for })
     }
 
-    /// Returns the winner among `neighbours`, which are in order and not empty.
-    pub fn count(&mut self, neighbours: &[Neighbour]) -> u32 {
-        for label in self.labels.drain(..) {
-            self.totals[label as usize] = 0.0;
+    /// Returns the winner among some (class, distance), which are in order and not none.
+    #[inline(always)]
+    pub fn count(&mut self, neighbours: impl Iterator<Item = (u32, f64)>) -> u32 {
+        for class in self.voted_for.drain(..) {
+            self.totals[class as usize] = 0.0;
         }
-        let exact_match = neighbours[0].distance == 0.0;
-        for neighbour in neighbours {
+        let mut exact_match = false;
+        for (class, distance) in neighbours {
+            exact_match |= distance == 0.0;
             let weight = match self.weights {
                 Weights::Uniform => 1.0,
-                Weights::Distance if neighbour.distance == 0.0 => 1.0,
+                Weights::Distance if distance == 0.0 => 1.0,
                 Weights::Distance if exact_match => break,
-                Weights::Distance => neighbour.distance.recip(),
+                Weights::Distance => distance.recip(),
             };
-            let total = &mut self.totals[neighbour.label as usize];
+            let total = &mut self.totals[class as usize];
             if *total == 0.0 {
-                self.labels.push(neighbour.label);
+                self.voted_for.push(class);
             }
             *total += weight;
         }
-        let total = |label: u32| self.totals[label as usize];
-        let heavier = |best, label| if total(label) > total(best) { label } else { best };
-        self.labels.iter().copied().fold(self.labels[0], heavier)
+        let total = |class: u32| self.totals[class as usize];
+        let heavier = |best, class| if total(class) > total(best) { class } else { best };
+        self.voted_for.iter().copied().fold(self.voted_for[0], heavier)
     }
 
     /// Gives a class's share of the last vote.
     pub fn shares(&self) -> impl Fn(u32) -> f64 {
-        let all: f64 = self.labels.iter().map(|&label| self.totals[label as usize]).sum();
-        move |label| self.totals[label as usize] / all
-    }
-
-    pub fn classes(&self) -> u32 {
-        self.totals.len() as u32
+        let all: f64 = self.voted_for.iter().map(|&class| self.totals[class as usize]).sum();
+        move |class| self.totals[class as usize] / all
     }
 }
 
@@ -68,8 +74,7 @@ mod tests {
     use super::*;
 
     fn winner(weights: Weights, neighbours: &[(u32, f64)]) -> u32 {
-        let neighbour = |&(label, distance)| Neighbour { distance, label, index: 0 };
-        Tally::new(10, weights).count(&Vec::from_iter(neighbours.iter().map(neighbour)))
+        Tally::new(10, weights).unwrap().count(neighbours.iter().copied())
     }
 
     #[test]

@@ -3,14 +3,34 @@
 
 use std::io::Read;
 
-use super::Source;
+use super::{Source, quote};
 use crate::images::{Images, Shape};
-use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::error::{Fault, Result};
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
 
 const UNSIGNED_BYTE: u8 = 0x08;
 const INT32: u8 = 0x0C;
+
+#[derive(Debug, thiserror::Error)]
+enum IdxFault {
+    #[error("not an idx file: it starts with {0}")]
+    NotIdx(String),
+    #[error("the file holds labels, not images; are the two swapped?")]
+    HoldsLabels,
+    #[error("the file holds images, not labels; are the two swapped?")]
+    HoldsImages,
+    #[error("the pixels are of idx type {0:#04x}, not unsigned bytes")]
+    PixelType(u8),
+    #[error("the labels are of idx type {0:#04x}, not bytes or int32")]
+    LabelType(u8),
+    #[error("the file is cut short: its header promises {0} bytes")]
+    TooShort(usize),
+    #[error("the file holds more than the {0} bytes that its header promises")]
+    TooLong(usize),
+}
+
+impl Fault for IdxFault {}
 
 pub(super) fn is_idx(head: &[u8]) -> bool {
     matches!(head, [0, 0, UNSIGNED_BYTE..=0x0E, ..])
@@ -19,18 +39,11 @@ pub(super) fn is_idx(head: &[u8]) -> bool {
 pub fn read_images(source: Source) -> Result<Images<'static>> {
     let (mut source, kind, sizes) = read_header(source)?;
     let shape = match (kind, &sizes[1..]) {
-        (UNSIGNED_BYTE, []) | (INT32, [] | [_]) => {
-            refuse!("{}: the file holds labels, not images; are the two swapped?", source.name)
-        }
-        (UNSIGNED_BYTE, &([height, width] | [height, width, 1])) => {
-            Shape::Picture { height, width }
-        }
-        (UNSIGNED_BYTE, sizes) => {
-            Shape::of_row(sizes.iter().fold(1, |all, &size| size.saturating_mul(all)))
-        }
-        _ => refuse!("{}: the pixels are of idx type {kind:#04x}, not unsigned bytes", source.name),
+        (UNSIGNED_BYTE, []) | (INT32, [] | [_]) => return Err(IdxFault::HoldsLabels.into()),
+        (UNSIGNED_BYTE, sizes) => Shape::from_sizes(sizes),
+        _ => return Err(IdxFault::PixelType(kind).into()),
     };
-    Images::new(shape, read_body(&mut source, sizes[0], shape.pixels())?)
+    Images::from_bytes(shape, read_body(&mut source, sizes[0], shape.pixels())?)
 }
 
 /// Reads bytes or int32 values. Where each image has several, as in QMNIST, the first is its class.
@@ -40,14 +53,12 @@ pub fn read_labels(source: Source) -> Result<Vec<i32>> {
         (UNSIGNED_BYTE, [] | [1]) => 1,
         (INT32, []) => 4,
         (INT32, [columns]) => columns.saturating_mul(4),
-        (UNSIGNED_BYTE, _) => {
-            refuse!("{}: the file holds images, not labels; are the two swapped?", source.name)
-        }
-        _ => refuse!("{}: the labels are of idx type {kind:#04x}, not bytes or int32", source.name),
+        (UNSIGNED_BYTE, _) => return Err(IdxFault::HoldsImages.into()),
+        _ => return Err(IdxFault::LabelType(kind).into()),
     };
     let label =
         |entry: &[u8]| entry.first_chunk().map_or(entry[0].into(), |&x| i32::from_be_bytes(x));
-    Ok(read_body(&mut source, sizes[0], each)?.chunks_exact(each).map(label).collect())
+    memory::collect(read_body(&mut source, sizes[0], each)?.chunks_exact(each).map(label))
 }
 
 fn read_header(source: Source) -> Result<(Source, u8, Vec<usize>)> {
@@ -58,7 +69,7 @@ fn read_header(source: Source) -> Result<(Source, u8, Vec<usize>)> {
     };
     let magic @ [_, _, kind, dimensions] = read_word()?;
     if !is_idx(&magic) || dimensions == 0 {
-        refuse!("{}: not an idx file: it starts with {}", source.name, super::quote(source.head()));
+        return Err(IdxFault::NotIdx(quote(source.head())).into());
     }
     let sizes = (0..dimensions).map(|_| Ok(u32::from_be_bytes(read_word()?) as usize));
     let sizes = sizes.collect::<Result<_>>()?;
@@ -66,26 +77,21 @@ fn read_header(source: Source) -> Result<(Source, u8, Vec<usize>)> {
 }
 
 fn read_body(source: &mut Source, count: usize, each: usize) -> Result<Vec<u8>> {
-    let name = source.name.clone();
-    check_size(count, each)
-        .map_err(|cause| Error::Invalid(format!("{name}: by its header, {cause}")))?;
+    check_size(count, each)?;
     let promised = count * each;
     if source.max_size.is_some_and(|size| size < promised as u64) {
-        refuse!("{name}: the file is cut short: its header promises {promised} bytes");
+        return Err(IdxFault::TooShort(promised).into());
     }
     let mut body = memory::zeroed(promised)?;
     let beyond = source.read_exact(&mut body).and_then(|()| source.read(&mut [0]));
     if beyond.map_err(|error| source.explain(error))? > 0 {
-        refuse!("{name}: the file holds more than the {promised} bytes that its header promises");
+        return Err(IdxFault::TooLong(promised).into());
     }
     Ok(body)
 }
 
 pub fn write_images(images: &Images) -> Result<Vec<u8>> {
-    let sizes = match images.shape() {
-        Shape::Picture { height, width } => vec![images.len(), height, width],
-        Shape::Flat(pixels) => vec![images.len(), pixels],
-    };
+    let sizes = [vec![images.len()], images.shape().sizes()].concat();
     let mut file = header(UNSIGNED_BYTE, &sizes);
     memory::reserve(&mut file, sizes.iter().product())?;
     images.append_to(&mut file, 0..images.len())?;

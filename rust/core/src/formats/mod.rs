@@ -10,7 +10,28 @@ pub mod text;
 pub use source::Source;
 
 use crate::images::Images;
-use crate::runtime::error::Result;
+use crate::runtime::error::{Fault, Result};
+
+/// What can be wrong with a file in any format.
+#[derive(Debug, thiserror::Error)]
+pub enum FileFault {
+    #[error("the file is empty")]
+    Empty,
+    #[error("the file is cut short")]
+    CutShort,
+    #[error("the file is damaged: {0}")]
+    Damaged(std::io::Error),
+    #[error("the file is an HTML page, not the data; download it again")]
+    Html,
+    #[error("the file is a Git LFS pointer; run `git lfs pull`")]
+    GitLfs,
+    #[error("the file is a zip archive or a workbook; unpack it, or save it as CSV")]
+    Zip,
+    #[error("the file is a picture, not a set of images")]
+    Picture,
+}
+
+impl Fault for FileFault {}
 
 /// What a file of images holds.
 pub enum Contents {
@@ -30,7 +51,9 @@ pub fn read(source: Source, pixels: Option<usize>) -> Result<Contents> {
     }
     let source = source.decoded()?;
     if text::is_text(source.head()) {
-        return text::read([Ok(source)], 1).map(Contents::Text);
+        let mut reader = text::Reader::default();
+        reader.read(source)?;
+        return reader.finish(1).map(Contents::Text);
     }
     table::read(source, pixels).map(Contents::Table)
 }

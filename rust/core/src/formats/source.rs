@@ -1,4 +1,4 @@
-//! A named stream of bytes: unpacked if it is gzip, open to Ctrl-C, and with its start on view.
+//! A stream of bytes: unpacked if it is gzip, open to Ctrl-C, and with its start on view.
 
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
@@ -7,7 +7,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::runtime::error::{Error, Result, refuse};
+use super::FileFault;
+use crate::runtime::error::{Error, Kind, Result};
 use crate::runtime::job::Job;
 
 /// Enough to show a table's header and some of its rows.
@@ -16,7 +17,6 @@ const HEAD_BYTES: u64 = 1 << 16;
 const MAX_DEFLATE_RATIO: u64 = 1032;
 
 pub struct Source<'a> {
-    pub name: String,
     /// No more bytes than this can come, where that is known.
     pub max_size: Option<u64>,
     job: &'a Job<'a>,
@@ -25,40 +25,29 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn open(job: &'a Job, path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|source| Error::Io { name: name.clone(), source })?;
+        let file = File::open(path).map_err(Kind::Io)?;
         let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        Self::new(job, name, file, size)
+        Self::new(job, file, size)
     }
 
     /// `size` is `None` for a pipe or a terminal.
-    pub fn new(
-        job: &'a Job,
-        name: String,
-        reader: impl Read + 'a,
-        size: Option<u64>,
-    ) -> Result<Self> {
+    pub fn new(job: &'a Job, reader: impl Read + 'a, size: Option<u64>) -> Result<Self> {
         let may_block = size.is_none();
-        let source = Self::peeking(job, name, Watched { job, reader, may_block }, size)?;
+        let source = Self::peeking(job, Watched { job, reader, may_block }, size)?;
         if !source.head().starts_with(&[0x1F, 0x8B]) {
             return Ok(source);
         }
         let max_size = size.map(|size| size.saturating_mul(MAX_DEFLATE_RATIO));
-        Self::peeking(job, source.name, MultiGzDecoder::new(source.stream), max_size)
+        Self::peeking(job, MultiGzDecoder::new(source.stream), max_size)
     }
 
-    fn peeking(
-        job: &'a Job,
-        name: String,
-        mut reader: impl Read + 'a,
-        max_size: Option<u64>,
-    ) -> Result<Self> {
+    fn peeking(job: &'a Job, mut reader: impl Read + 'a, max_size: Option<u64>) -> Result<Self> {
         let mut head = Vec::new();
         let outcome = reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head);
         // A terminal would wait for a second end of input.
         let ended = (head.len() as u64) < HEAD_BYTES;
         let rest: Box<dyn Read> = if ended { Box::new(io::empty()) } else { Box::new(reader) };
-        let source = Self { name, max_size, job, stream: Cursor::new(head).chain(rest) };
+        let source = Self { max_size, job, stream: Cursor::new(head).chain(rest) };
         match outcome {
             Ok(_) => Ok(source),
             Err(error) => Err(source.explain(error)),
@@ -69,7 +58,7 @@ impl<'a> Source<'a> {
     pub fn decoded(self) -> Result<Self> {
         let decoder =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.stream);
-        Self::peeking(self.job, self.name, decoder, None)
+        Self::peeking(self.job, decoder, None)
     }
 
     /// The first bytes, however many have been read.
@@ -81,34 +70,25 @@ impl<'a> Source<'a> {
     pub fn refuse_strays(self) -> Result<Self> {
         let start = self.head().trim_ascii_start().to_ascii_lowercase();
         let stray = match start.as_slice() {
-            _ if self.head().is_empty() => "is empty",
-            [b'<', ..] => "is an HTML page, not the data; download it again",
-            text if text.starts_with(b"version https://git-lfs") => {
-                "is a Git LFS pointer; run `git lfs pull`"
-            }
-            [b'p', b'k', 3, 4, ..] => {
-                "is a zip archive or a workbook; unpack it, or save it as CSV"
-            }
-            [0x89, b'p', b'n', b'g', ..] | [0xFF, 0xD8, 0xFF, ..] => {
-                "is a picture, not a set of images"
-            }
+            _ if self.head().is_empty() => FileFault::Empty,
+            [b'<', ..] => FileFault::Html,
+            text if text.starts_with(b"version https://git-lfs") => FileFault::GitLfs,
+            [b'p', b'k', 3, 4, ..] => FileFault::Zip,
+            [0x89, b'p', b'n', b'g', ..] | [0xFF, 0xD8, 0xFF, ..] => FileFault::Picture,
             _ => return Ok(self),
         };
-        refuse!("{}: the file {stray}", self.name)
+        Err(stray.into())
     }
 
     /// Turns a failure to read this source into the error to report.
     pub fn explain(&self, source: io::Error) -> Error {
-        let name = self.name.clone();
         match (self.job.status(), source.kind()) {
             (Err(cancelled), _) => cancelled,
-            (_, ErrorKind::UnexpectedEof) => {
-                Error::Invalid(format!("{name}: the file is cut short"))
-            }
+            (_, ErrorKind::UnexpectedEof) => FileFault::CutShort.into(),
             (_, ErrorKind::InvalidInput | ErrorKind::InvalidData) => {
-                Error::Invalid(format!("{name}: the file is damaged: {source}"))
+                FileFault::Damaged(source).into()
             }
-            _ => Error::Io { name, source },
+            _ => Kind::Io(source).into(),
         }
     }
 }

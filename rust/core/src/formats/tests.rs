@@ -20,19 +20,20 @@ impl Read for Trickle<'_> {
 
 fn pixels_in(file: &[u8], piece: usize) -> Result<Vec<u8>> {
     let job = jobs(1).next().unwrap();
-    let source = Source::new(&job, "file".into(), Trickle(file, piece), Some(file.len() as u64))?;
+    let source = Source::new(&job, Trickle(file, piece), Some(file.len() as u64))?;
     let images = match read(source, None)? {
         Contents::Idx(images) => images,
         Contents::Text(mut sets) => sets.remove(0).images,
         Contents::Table(table) => table.images,
     };
-    images.bytes_of(0..images.len())
+    let mut bytes = Vec::new();
+    images.append_to(&mut bytes, 0..images.len()).map(|()| bytes)
 }
 
 /// Some black and white digits, and a file of them in each format.
 fn files(count: usize) -> (Vec<u8>, [Vec<u8>; 3]) {
     let bytes = pixels(Kind::Extremes, (count, 784), 1);
-    let images = Images::new(Shape::DIGIT, &bytes).unwrap();
+    let images = Images::from_bytes(Shape::DIGIT, &bytes).unwrap();
     let digits = Vec::from_iter((0..count).map(|number| (number % 10) as u8));
     let names = Vec::from_iter(digits.iter().map(u8::to_string));
     let files = [
@@ -69,7 +70,7 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn damage_is_read_or_refused_by_name(
+    fn damage_is_read_or_refused(
         format in 0..3usize,
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..40usize, any::<Option<u8>>()), 1..4),
     ) {
@@ -78,8 +79,9 @@ proptest! {
             let start = place.index(file.len() + 1) >> (removed % 2 * 6);
             file.splice(start..file.len().min(start + removed / 8), added);
         }
-        if let Err(error) = pixels_in(&file, usize::MAX) {
-            prop_assert!(error.to_string().starts_with("file"), "{error}");
+        match pixels_in(&file, usize::MAX) {
+            Ok(pixels) => prop_assert!(pixels.len() <= file.len()),
+            Err(error) => prop_assert!(!matches!(error.kind, crate::Kind::Io(_)), "{error}"),
         }
     }
 }

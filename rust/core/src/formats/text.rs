@@ -5,15 +5,14 @@ use std::borrow::Cow;
 use std::io::{Read, Write};
 
 use super::{Source, quote};
-use crate::images::features::Features;
-use crate::images::ink::Depth;
-use crate::images::{Images, Shape};
-use crate::runtime::error::{Error, Result, refuse};
+use crate::images::features::check_threshold;
+use crate::images::shape::{DIGIT_PIXELS, SIDE};
+use crate::images::{Images, Scale, Shape};
+use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
-use crate::search::rows::Rows;
+use crate::search::Rows;
 
-const SIDE: usize = Shape::SIDE;
 const WORDS: usize = 13;
 const BUFFER: usize = 1 << 16;
 /// No valid word is nearly this long, so one that is need not be read to its end.
@@ -32,48 +31,50 @@ pub(super) fn is_text(head: &[u8]) -> bool {
     words.next().and_then(number).is_some() && words.take(3).any(is_row)
 }
 
-/// Reads the sources as if joined: at least `least_sets` sets of samples, and at most two.
-pub fn read<'a>(
-    sources: impl IntoIterator<Item = Result<Source<'a>>>,
-    least_sets: usize,
-) -> Result<Vec<Samples>> {
-    let mut parser = Parser::default();
-    let mut place = String::new();
-    for source in sources {
-        let mut source = source?.decoded()?;
-        parser.line = 1;
-        parser.word_line = 1;
-        let outcome = parser.read(&mut source);
-        place = format!("{}, line {}", source.name, parser.word_line);
-        match outcome {
-            Err(Fault::Syntax(cause)) => refuse!("{place}: {cause}"),
-            Err(Fault::Other(error)) => return Err(error),
-            Ok(()) => {}
-        }
-    }
-    let (read, promised) =
-        (parser.labels.len() - usize::from(parser.rows_left > 0), parser.promised);
-    match parser.sets.len() {
-        _ if promised > 0 => refuse!(
-            "{place}: the input ends after {read} of the {promised} samples that its count promises"
-        ),
-        0 => refuse!("{place}: the input is empty"),
-        sets if sets < least_sets => refuse!(
-            "{place}: the input ends after the training samples; the test samples are missing (try: cat train.in test.in | digits-knn)"
-        ),
-        _ => Ok(parser.sets),
-    }
+#[derive(Debug, thiserror::Error)]
+enum TextFault {
+    #[error("the input is empty")]
+    Empty,
+    #[error("the input ends after {read} of the {promised} samples that its count promises")]
+    TooFew { read: usize, promised: usize },
+    #[error("found {found} after the {promised} test samples that the count promises")]
+    TooMany { found: String, promised: usize },
+    #[error(
+        "the input ends after the training samples; the test samples are missing (try: cat \
+         train.in test.in | digits-knn)"
+    )]
+    NoTestSet,
+    #[error("expected a positive count of samples, found {found}{}", surplus_hint(*.before))]
+    NoCount { found: String, before: Option<usize> },
+    #[error(
+        "expected a label from 0 to 9 for sample {sample} of {promised}, found {found}{}",
+        surplus_hint(*.before)
+    )]
+    NoLabel { found: String, sample: usize, promised: usize, before: Option<usize> },
+    #[error(
+        "expected row {row} of sample {sample}, found the number {found}; is a row missing, or are \
+         there fewer samples than their count, {promised}?"
+    )]
+    NoRow { found: String, row: usize, sample: usize, promised: usize },
+    #[error("row {row} of sample {sample} has {found:?} in column {column}, not '.' or '#'")]
+    OtherCharacter { found: char, row: usize, sample: usize, column: usize },
+    #[error("row {row} of sample {sample} has {found} characters, not {SIDE}")]
+    RowLength { found: usize, row: usize, sample: usize },
+    #[error("course text holds only 28x28 images, not {0}")]
+    OtherShape(Shape),
 }
 
-enum Fault {
-    Syntax(String),
-    Other(Error),
+impl Fault for TextFault {}
+
+/// `before` is the count of the set that came before.
+fn surplus_hint(before: Option<usize>) -> String {
+    let hint = |count| format!("; are there more training samples than their count, {count}?");
+    before.map(hint).unwrap_or_default()
 }
 
-type Step = std::result::Result<(), Fault>;
-
+/// Reads sources as if they were joined. An error is about the latest one.
 #[derive(Default)]
-struct Parser {
+pub struct Reader {
     sets: Vec<Samples>,
     /// The count of the set being read; 0 between sets.
     promised: usize,
@@ -81,18 +82,31 @@ struct Parser {
     bits: Vec<u64>,
     /// Rows still to come in the sample being read.
     rows_left: usize,
-    line: usize,
+    line: u64,
     /// The line of the latest word.
-    word_line: usize,
+    word_line: u64,
 }
 
-impl Parser {
-    fn read(&mut self, source: &mut Source) -> Step {
+impl Reader {
+    /// The sets that were read: at least `least_sets`, and at most two.
+    pub fn finish(self, least_sets: usize) -> Result<Vec<Samples>> {
+        let (read, promised) = (self.labels.len() - usize::from(self.rows_left > 0), self.promised);
+        let fault = match self.sets.len() {
+            _ if promised > 0 => TextFault::TooFew { read, promised },
+            0 => TextFault::Empty,
+            sets if sets < least_sets => TextFault::NoTestSet,
+            _ => return Ok(self.sets),
+        };
+        Err(fault.at(Place::Line(self.word_line)))
+    }
+
+    pub fn read(&mut self, source: Source) -> Result<()> {
+        let mut source = source.decoded()?;
+        (self.line, self.word_line) = (1, 1);
         let mut buffer = vec![0; BUFFER];
         let mut len = 0;
         loop {
-            let added =
-                source.read(&mut buffer[len..]).map_err(|e| Fault::Other(source.explain(e)))?;
+            let added = source.read(&mut buffer[len..]).map_err(|error| source.explain(error))?;
             len += added;
             // The last word may go on in the next read.
             let whole = match buffer[..len].iter().rposition(|&byte| is_space(byte)) {
@@ -110,7 +124,7 @@ impl Parser {
         }
     }
 
-    fn take_words(&mut self, mut text: &[u8]) -> Step {
+    fn take_words(&mut self, mut text: &[u8]) -> Result<()> {
         while let Some(&first) = text.first() {
             if self.rows_left > 0
                 && let Some((row, [after, ..])) = text.split_first_chunk()
@@ -119,10 +133,10 @@ impl Parser {
             {
                 self.word_line = self.line;
                 self.take_row(ink);
-                self.line += usize::from(*after == b'\n');
+                self.line += u64::from(*after == b'\n');
                 text = &text[SIDE + 1..];
             } else if let Some(len) = space_at(text) {
-                self.line += usize::from(
+                self.line += u64::from(
                     first == b'\n' || first == b'\r' && text.get(1).is_some_and(|c| !is_space(*c)),
                 );
                 text = &text[len..];
@@ -131,13 +145,13 @@ impl Parser {
                 let word;
                 (word, text) = text.split_at(end.unwrap_or(text.len()));
                 self.word_line = self.line;
-                self.take_word(word)?;
+                self.take_word(word).map_err(|error| error.at(Place::Line(self.line)))?;
             }
         }
         Ok(())
     }
 
-    fn take_word(&mut self, word: &[u8]) -> Step {
+    fn take_word(&mut self, word: &[u8]) -> Result<()> {
         if self.promised == 0 {
             return self.take_count(word);
         }
@@ -152,49 +166,31 @@ impl Parser {
                 self.take_row(ink);
                 self.take_count(rest)?;
             }
-            _ => return Err(Fault::Syntax(self.row_fault(word))),
+            _ => return Err(self.row_fault(word).into()),
         }
         Ok(())
     }
 
-    fn take_count(&mut self, word: &[u8]) -> Step {
-        let cause = match (number(word), &self.sets[..]) {
-            (_, [_, test]) => format!(
-                "found {} after the {} test samples that the count promises",
-                quote(word),
-                test.labels.len()
-            ),
-            (Some(count @ 1..), _) => match check_size(count, SIDE * SIDE) {
-                Ok(()) => {
-                    self.promised = count;
-                    return Ok(());
-                }
-                Err(cause) => cause.to_string(),
-            },
-            _ => format!(
-                "expected a positive count of samples, found {}{}",
-                quote(word),
-                self.surplus_hint()
-            ),
-        };
-        Err(Fault::Syntax(cause))
+    fn take_count(&mut self, word: &[u8]) -> Result<()> {
+        let found = quote(word);
+        match (number(word), &self.sets[..]) {
+            (_, [_, test]) => Err(TextFault::TooMany { found, promised: test.labels.len() }.into()),
+            (Some(count @ 1..), _) => {
+                check_size(count, DIGIT_PIXELS).map(|()| self.promised = count)
+            }
+            _ => Err(TextFault::NoCount { found, before: self.count_before() }.into()),
+        }
     }
 
-    fn take_label(&mut self, word: &[u8]) -> Step {
+    fn take_label(&mut self, word: &[u8]) -> Result<()> {
         let Some(label @ 0..=9) = number(word) else {
             let (sample, promised) = (self.labels.len() + 1, self.promised);
-            let hint = if sample == 1 && number(word).is_none() {
-                self.surplus_hint()
-            } else {
-                String::new()
-            };
-            return Err(Fault::Syntax(format!(
-                "expected a label from 0 to 9 for sample {sample} of {promised}, found {}{hint}",
-                quote(word)
-            )));
+            let before = self.count_before().filter(|_| sample == 1 && number(word).is_none());
+            return Err(TextFault::NoLabel { found: quote(word), sample, promised, before }.into());
         };
         // Room is made as samples come, because the count may lie.
-        memory::reserve(&mut self.bits, WORDS).map_err(Fault::Other)?;
+        memory::reserve(&mut self.bits, WORDS)?;
+        memory::reserve(&mut self.labels, 1)?;
         self.bits.extend([0; WORDS]);
         self.labels.push(label as u8);
         self.rows_left = SIDE;
@@ -215,34 +211,26 @@ impl Parser {
     }
 
     fn end_set(&mut self) {
-        let bits = Rows::from_padded(std::mem::take(&mut self.bits), SIDE * SIDE / 8);
+        let bits = Rows::from_padded(std::mem::take(&mut self.bits), DIGIT_PIXELS / 8);
         self.sets.push(Samples {
-            images: Images::from_bits(Shape::DIGIT, Cow::Owned(bits)),
+            images: Images::packed(Shape::DIGIT, Scale::Ink, Cow::Owned(bits)),
             labels: std::mem::take(&mut self.labels),
         });
         self.promised = 0;
     }
 
-    fn surplus_hint(&self) -> String {
-        let hint = |set: &Samples| {
-            format!("; are there more training samples than their count, {}?", set.labels.len())
-        };
-        self.sets.first().map(hint).unwrap_or_default()
+    fn count_before(&self) -> Option<usize> {
+        self.sets.first().map(|set| set.labels.len())
     }
 
-    fn row_fault(&self, word: &[u8]) -> String {
+    fn row_fault(&self, word: &[u8]) -> TextFault {
         let (row, sample) = (SIDE - self.rows_left + 1, self.labels.len());
-        let place = format!("row {row} of sample {sample}");
-        match String::from_utf8_lossy(word).chars().enumerate().find(|(_, c)| !".#".contains(*c)) {
-            _ if number(word).is_some() => format!(
-                "expected {place}, found the number {}; is a row missing, or are there fewer samples than their count, {}?",
-                quote(word),
-                self.promised
-            ),
-            Some((column, other)) => {
-                format!("{place} has {other:?} in column {}, not '.' or '#'", column + 1)
+        match (1..).zip(String::from_utf8_lossy(word).chars()).find(|(_, c)| !".#".contains(*c)) {
+            _ if number(word).is_some() => {
+                TextFault::NoRow { found: quote(word), row, sample, promised: self.promised }
             }
-            None => format!("{place} has {} characters, not {SIDE}", word.len()),
+            Some((column, found)) => TextFault::OtherCharacter { found, row, sample, column },
+            None => TextFault::RowLength { found: word.len(), row, sample },
         }
     }
 }
@@ -290,16 +278,15 @@ fn ink_of(row: &[u8; SIDE]) -> Option<u32> {
 
 pub fn write(images: &Images, labels: &[u8], threshold: u8) -> Result<Vec<u8>> {
     if images.shape() != Shape::DIGIT {
-        refuse!("course text holds only 28x28 images, not {}", images.shape());
+        return Err(TextFault::OtherShape(images.shape()).into());
     }
-    let depth = Depth::of(images, Features::Bits, threshold)?;
-    let threshold = if depth == Depth::Bits { 1 } else { threshold };
+    check_threshold(images, threshold)?;
     let mut text = memory::with_capacity(20 + images.len() * (2 + SIDE * (SIDE + 1)))?;
-    let mut spare = Vec::new();
+    let mut scratch = Vec::new();
     writeln!(text, "{}", images.len()).expect("a Vec takes every write");
     for (number, label) in (0..images.len()).zip(labels) {
         writeln!(text, "{label}").expect("a Vec takes every write");
-        for row in images.image(number, &mut spare).as_chunks::<SIDE>().0 {
+        for row in images.image(number, &mut scratch).as_chunks::<SIDE>().0 {
             text.extend(row.map(|pixel| if pixel >= threshold { b'#' } else { b'.' }));
             text.push(b'\n');
         }

@@ -1,105 +1,95 @@
-//! A set of equally sized images: what readers produce and models take.
+//! A set of equally sized images, with their shape and scale: what readers give and models take.
 
 pub mod distortion;
 pub mod features;
-pub mod ink;
+pub mod scale;
+pub mod shape;
 pub mod strategy;
-pub mod values;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 
-use crate::runtime::error::{Result, refuse};
+pub use scale::Scale;
+pub use shape::Shape;
+
+use crate::runtime::error::{Fault, Result};
 use crate::runtime::job::Job;
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
-use crate::search::rows::Rows;
+use crate::search::Rows;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Picture {
-        height: usize,
-        width: usize,
-    },
-    /// Values with no known arrangement.
-    Flat(usize),
+#[derive(Debug, thiserror::Error)]
+pub enum ImageFault {
+    #[error("{0} bytes are not whole images of {1}")]
+    Ragged(usize, Shape),
+    #[error("there is no image {number} among {count}")]
+    NoSuchImage { number: usize, count: usize },
+    #[error("images of {1} cannot follow images of {0}")]
+    CannotFollow(Shape, Shape),
+    #[error(
+        "{0}, but pixels must be whole numbers from 0 to 255, or such numbers divided by \
+         255 or 256. Negative values in data, NaN, inf and standardised values cannot be searched \
+         exactly"
+    )]
+    /// Its text goes on from "X[3, 7] is ".
+    NoPixel(f64),
+    #[error("the threshold must be from 1 to 255")]
+    ZeroThreshold,
+    #[error(
+        "no pixel reaches the threshold of {threshold} (the largest is {peak}), so every image \
+         would be blank; lower the threshold"
+    )]
+    AllBlank { threshold: u8, peak: u8 },
+    #[error("there is no strategy {0:?}; choose from {names}", names = strategy::names())]
+    NoSuchStrategy(String),
+    #[error("the {strategy} strategy needs {need}, not {shape}")]
+    Unsuited { strategy: &'static str, need: String, shape: Shape },
 }
 
-impl Shape {
-    pub const SIDE: usize = 28;
-    pub const DIGIT: Self = Self::Picture { height: Self::SIDE, width: Self::SIDE };
-
-    /// The shape of a row of values: 784 of them are a digit.
-    pub fn of_row(pixels: usize) -> Self {
-        match pixels == Self::DIGIT.pixels() {
-            true => Self::DIGIT,
-            false => Self::Flat(pixels),
-        }
-    }
-
-    pub const fn pixels(self) -> usize {
-        match self {
-            Self::Picture { height, width } => height.saturating_mul(width),
-            Self::Flat(pixels) => pixels,
-        }
-    }
-
-    /// Whether images of the two shapes can be compared pixel by pixel.
-    pub fn matches(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Picture { .. }, Self::Picture { .. }) => self == other,
-            _ => self.pixels() == other.pixels(),
-        }
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Picture { height, width } => write!(f, "{height}x{width} pixels"),
-            Self::Flat(pixels) => write!(f, "rows of {pixels} values"),
-        }
-    }
-}
+impl Fault for ImageFault {}
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Pixels<'a> {
+pub(crate) enum Storage<'a> {
+    /// The pixels, or for [`Scale::Bits`] the 0 and 1 that were given.
     Bytes(Cow<'a, [u8]>),
     /// One bit a pixel, standing for 0 or 255: course text takes an eighth of the memory.
-    Bits(Cow<'a, Rows>),
+    Packed(Cow<'a, Rows>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Images<'a> {
     shape: Shape,
-    pub(crate) pixels: Pixels<'a>,
+    scale: Scale,
+    pub(crate) storage: Storage<'a>,
 }
 
 impl<'a> Images<'a> {
-    pub fn new(shape: Shape, bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
+    /// Images whose scale is already settled. `bytes` are as [`Images::append_to`] gives them.
+    pub fn new(shape: Shape, scale: Scale, bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
         let bytes = bytes.into();
         check_size(bytes.len() / shape.pixels().max(1), shape.pixels())?;
         if !bytes.len().is_multiple_of(shape.pixels()) {
-            refuse!("{} bytes are not whole images of {shape}", bytes.len());
+            return Err(ImageFault::Ragged(bytes.len(), shape).into());
         }
-        let pixels = Pixels::Bytes(bytes);
-        Ok(Self { shape, pixels })
+        Ok(Self { shape, scale, storage: Storage::Bytes(bytes) })
     }
 
-    pub(crate) fn from_bits(shape: Shape, bits: Cow<'a, Rows>) -> Self {
-        let pixels = Pixels::Bits(bits);
-        Self { shape, pixels }
+    pub(crate) fn packed(shape: Shape, scale: Scale, bits: Cow<'a, Rows>) -> Self {
+        Self { shape, scale, storage: Storage::Packed(bits) }
     }
 
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
+    pub fn scale(&self) -> Scale {
+        self.scale
+    }
+
     pub fn len(&self) -> usize {
-        match &self.pixels {
-            Pixels::Bytes(bytes) => bytes.len() / self.shape.pixels(),
-            Pixels::Bits(bits) => bits.len(),
+        match &self.storage {
+            Storage::Bytes(bytes) => bytes.len() / self.shape.pixels(),
+            Storage::Packed(bits) => bits.len(),
         }
     }
 
@@ -107,95 +97,136 @@ impl<'a> Images<'a> {
         self.len() == 0
     }
 
-    pub fn slice(&self, numbers: Range<usize>) -> Images<'_> {
-        let (shape, size) = (self.shape, self.shape.pixels());
-        let pixels = match &self.pixels {
-            Pixels::Bytes(bytes) => {
-                Pixels::Bytes(bytes[numbers.start * size..numbers.end * size].into())
-            }
-            Pixels::Bits(bits) if numbers.len() == bits.len() => Pixels::Bits(Cow::Borrowed(bits)),
-            Pixels::Bits(bits) => Pixels::Bits(Cow::Owned(bits.slice(numbers))),
+    pub fn borrowed(&self) -> Images<'_> {
+        let storage = match &self.storage {
+            Storage::Bytes(bytes) => Storage::Bytes(Cow::Borrowed(bytes)),
+            Storage::Packed(bits) => Storage::Packed(Cow::Borrowed(bits)),
         };
-        Images { shape, pixels }
+        Images { storage, ..*self }
+    }
+
+    pub fn slice(&self, numbers: Range<usize>) -> Result<Images<'_>> {
+        let size = self.shape.pixels();
+        let storage = match &self.storage {
+            _ if numbers.len() == self.len() => return Ok(self.borrowed()),
+            Storage::Bytes(bytes) => {
+                Storage::Bytes(bytes[numbers.start * size..numbers.end * size].into())
+            }
+            Storage::Packed(bits) => Storage::Packed(Cow::Owned(bits.select(numbers)?)),
+        };
+        Ok(Images { storage, ..*self })
+    }
+
+    /// A copy of the images with these numbers.
+    pub fn select(&self, numbers: impl ExactSizeIterator<Item = usize>) -> Result<Images<'static>> {
+        let mut bytes = memory::with_capacity(numbers.len() * self.shape.pixels())?;
+        self.append_to(&mut bytes, numbers)?;
+        Images::new(self.shape, self.scale, bytes)
     }
 
     pub(crate) fn copy(&self, job: &Job) -> Result<Images<'static>> {
         const TASK_BYTES: usize = 2 << 20;
-        match &self.pixels {
-            Pixels::Bits(bits) => Ok(Images::from_bits(self.shape, Cow::Owned(Rows::clone(bits)))),
-            Pixels::Bytes(bytes) => {
+        let storage = match &self.storage {
+            Storage::Packed(bits) => Storage::Packed(Cow::Owned(bits.select(0..bits.len())?)),
+            Storage::Bytes(bytes) => {
                 let mut copy = memory::zeroed(bytes.len())?;
                 let tasks = copy.chunks_mut(TASK_BYTES).zip(bytes.chunks(TASK_BYTES));
                 job.map(tasks, |(to, from)| {
                     to.copy_from_slice(from);
                     Ok(())
                 })?;
-                Images::new(self.shape, copy)
+                Storage::Bytes(copy.into())
             }
-        }
+        };
+        Ok(Images { storage, ..*self })
     }
 
-    /// The pixels of one image; `spare` holds them if they have to be unpacked.
+    /// The pixels of one image; `scratch` holds them if they have to be worked out.
     #[inline(always)]
-    pub fn image<'s>(&'s self, number: usize, spare: &'s mut Vec<u8>) -> &'s [u8] {
+    pub fn image<'s>(&'s self, number: usize, scratch: &'s mut Vec<u8>) -> &'s [u8] {
         let pixels = self.shape.pixels();
-        match &self.pixels {
-            Pixels::Bytes(bytes) => &bytes[number * pixels..][..pixels],
-            Pixels::Bits(bits) => {
-                spare.clear();
+        scratch.clear();
+        match &self.storage {
+            Storage::Bytes(bytes) if self.scale == Scale::Bits => {
+                scratch.extend(bytes[number * pixels..][..pixels].iter().map(|x| x.wrapping_neg()));
+            }
+            Storage::Bytes(bytes) => return &bytes[number * pixels..][..pixels],
+            Storage::Packed(bits) => {
                 for byte in bits.bytes(number) {
-                    spare.extend([1, 2, 4, 8, 16, 32, 64, 128].map(|b| 255 * (byte & b).min(1)));
+                    scratch.extend([1, 2, 4, 8, 16, 32, 64, 128].map(|b| 255 * (byte & b).min(1)));
                 }
-                &spare[..pixels]
             }
         }
+        &scratch[..pixels]
     }
 
-    /// The pixels of the images with these numbers, one image after another.
-    pub fn bytes_of(&self, numbers: impl ExactSizeIterator<Item = usize>) -> Result<Vec<u8>> {
-        let mut bytes = memory::with_capacity(numbers.len() * self.shape.pixels())?;
-        self.append_to(&mut bytes, numbers)?;
-        Ok(bytes)
+    /// One image as it is written out: its pixels, but 0 and 1 again for [`Scale::Bits`].
+    pub fn bytes<'s>(&'s self, number: usize, scratch: &'s mut Vec<u8>) -> &'s [u8] {
+        if self.scale != Scale::Bits {
+            return self.image(number, scratch);
+        }
+        let len = self.image(number, scratch).len();
+        scratch.iter_mut().for_each(|pixel| *pixel &= 1);
+        &scratch[..len]
     }
 
-    pub(crate) fn append_to(
+    /// Appends the [`Images::bytes`] of the images with these numbers.
+    pub fn append_to(
         &self,
         bytes: &mut Vec<u8>,
         numbers: impl Iterator<Item = usize>,
     ) -> Result<()> {
-        let (mut spare, len) = (Vec::new(), self.len());
+        let (mut scratch, count) = (Vec::new(), self.len());
         for number in numbers {
-            if number >= len {
-                refuse!("there is no image {number} among {len}");
+            if number >= count {
+                return Err(ImageFault::NoSuchImage { number, count }.into());
             }
-            bytes.extend_from_slice(self.image(number, &mut spare));
+            bytes.extend_from_slice(self.bytes(number, &mut scratch));
         }
         Ok(())
     }
 
+    /// Both sets as one, which keeps their scale if they share it.
     pub fn followed_by(&self, others: &Images) -> Result<Images<'static>> {
         if self.shape != others.shape {
-            refuse!("images of {} cannot follow images of {}", others.shape, self.shape);
+            return Err(ImageFault::CannotFollow(self.shape, others.shape).into());
         }
+        let scale = if self.scale == others.scale { self.scale } else { Scale::Ink };
         let mut bytes = memory::with_capacity((self.len() + others.len()) * self.shape.pixels())?;
-        self.append_to(&mut bytes, 0..self.len())?;
-        others.append_to(&mut bytes, 0..others.len())?;
-        Images::new(self.shape, bytes)
+        let mut scratch = Vec::new();
+        for images in [self, others] {
+            let read = if scale == Scale::Ink { Images::image } else { Images::bytes };
+            (0..images.len()).for_each(|number| bytes.extend(read(images, number, &mut scratch)));
+        }
+        Images::new(self.shape, scale, bytes)
     }
 
     /// The largest pixel, or any that is at least `enough`: usually the first image has one.
     pub fn peak_up_to(&self, enough: u8) -> u8 {
-        let bytes = match &self.pixels {
-            Pixels::Bytes(bytes) => bytes,
-            Pixels::Bits(bits) => return if bits.is_all_zero() { 0 } else { 255 },
-        };
-        let mut peak = 0;
-        for chunk in bytes.chunks(4096) {
-            peak = chunk.iter().fold(peak, |peak, &pixel| pixel.max(peak));
+        let (mut peak, mut scratch) = (0, Vec::new());
+        for number in 0..self.len() {
+            peak = peak.max(peak_of(self.image(number, &mut scratch)));
             if peak >= enough {
                 break;
             }
         }
         peak
     }
+
+    /// The first image that has ink, and no value but 0 and 1.
+    pub(crate) fn first_of_only_bits(&self) -> Option<usize> {
+        /// Ink shows within a few such pieces, so most images are not read to their end.
+        const PIECE: usize = 64;
+        let one = u8::try_from(self.scale.unit() as u32).ok()?;
+        let is_bits = |piece: &[u8]| piece.iter().fold(true, |all, &x| all & (x == 0 || x == one));
+        let mut scratch = Vec::new();
+        (0..self.len()).find(|&number| {
+            let image = self.image(number, &mut scratch);
+            image.chunks(PIECE).all(is_bits) && peak_of(image) == one
+        })
+    }
+}
+
+fn peak_of(pixels: &[u8]) -> u8 {
+    pixels.iter().fold(0, |peak, &pixel| pixel.max(peak))
 }

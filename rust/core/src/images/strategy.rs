@@ -1,9 +1,9 @@
 //! The one list of strategies: each is a name, features, and a distance between them.
 
-use crate::images::Images;
-use crate::images::features::Features::{self, Bits, Downsample, Gradient, Pixels, Scale, Sum};
-use crate::images::ink::Depth;
-use crate::runtime::error::{Result, refuse};
+use super::features::Features::{self, Bits, BlockMeans, Downsample, Gradient, Pixels, Sum};
+use super::features::check_threshold;
+use super::{ImageFault, Images};
+use crate::runtime::error::Result;
 use Distance::{Difference, Elastic, Euclidean, Hamming, Random};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,9 +29,9 @@ pub const STRATEGIES: &[Strategy] = &[
     entry("downsample2", Downsample(2), Euclidean,  "every 2nd pixel"),
     entry("downsample4", Downsample(4), Euclidean,  "every 4th pixel"),
     entry("downsample8", Downsample(8), Euclidean,  "every 8th pixel"),
-    entry("scale2",      Scale(2),      Euclidean,  "the means of 2x2 blocks"),
-    entry("scale4",      Scale(4),      Euclidean,  "the means of 4x4 blocks"),
-    entry("scale7",      Scale(7),      Euclidean,  "the means of 7x7 blocks"),
+    entry("scale2",      BlockMeans(2), Euclidean,  "the means of 2x2 blocks"),
+    entry("scale4",      BlockMeans(4), Euclidean,  "the means of 4x4 blocks"),
+    entry("scale7",      BlockMeans(7), Euclidean,  "the means of 7x7 blocks"),
     entry("sum",         Sum,           Difference, "the difference of the pixel sums"),
     entry("random",      Pixels,        Random,     "random distances, as a baseline"),
     entry("binary",      Bits,          Hamming,    "pixels that are ink in only one image"),
@@ -48,29 +48,41 @@ const fn entry(
     Strategy { name, features, distance, summary }
 }
 
+pub(super) fn names() -> String {
+    Vec::from_iter(STRATEGIES.iter().map(|strategy| strategy.name)).join(", ")
+}
+
 impl Strategy {
     pub fn named(name: &str) -> Result<&'static Self> {
         // The Chicago course's own program spells it "scaled".
         let usual = name.replacen("scaled", "scale", 1);
-        let Some(strategy) = STRATEGIES.iter().find(|strategy| strategy.name == usual) else {
-            let names: Vec<_> = STRATEGIES.iter().map(|strategy| strategy.name).collect();
-            refuse!("there is no strategy {name:?}; choose from {}", names.join(", "));
-        };
-        Ok(strategy)
+        let found = STRATEGIES.iter().find(|strategy| strategy.name == usual);
+        found.ok_or_else(|| ImageFault::NoSuchStrategy(name.into()).into())
     }
 
-    pub fn can_take(&self, images: &Images, threshold: u8) -> bool {
-        self.features.unmet_need(images.shape()).is_none()
-            && Depth::of(images, self.features, threshold).is_ok()
+    /// Refuses images that this strategy cannot learn from.
+    pub fn check(&self, images: &Images, threshold: u8) -> Result<()> {
+        let shape = images.shape();
+        match self.features.unmet_need(shape) {
+            Some(need) => Err(ImageFault::Unsuited { strategy: self.name, need, shape }.into()),
+            None if self.features == Bits => check_threshold(images, threshold),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether its distances are in the unit of the pixels, so that they change with the scale.
+    pub(crate) fn measures_pixels(&self) -> bool {
+        !matches!(self.features, Bits | Gradient) && self.distance != Random
     }
 }
 
 impl Distance {
-    /// From the integer that searches compare to the unit that users see.
-    pub fn in_own_unit(self, compared: u32) -> f64 {
+    /// From the integer that searches compare to the distance itself, with `unit` pixels as 1.
+    #[inline(always)]
+    pub fn reported(self, compared: u32, unit: f64) -> f64 {
         match self {
-            Euclidean | Elastic => f64::from(compared).sqrt(),
-            Hamming | Difference | Random => f64::from(compared),
+            Euclidean | Elastic => (f64::from(compared) / (unit * unit)).sqrt(),
+            Hamming | Difference | Random => f64::from(compared) / unit,
         }
     }
 }

@@ -17,7 +17,9 @@ mod tests;
 use find::{best, dark_digit};
 use judge::Candidate;
 use plane::{Plane, Rect};
-use render::{SIDE, render};
+use render::render;
+
+use crate::images::shape::SIDE;
 
 /// The longest side of the copy that is searched; a fine pen on a whole page still shows in it.
 const SEARCH_SIZE: usize = 256;

@@ -3,9 +3,8 @@
 use super::plane::{Plane, Rect};
 use super::pose::Pose;
 use super::strokes::Strokes;
+use crate::images::shape::SIDE;
 
-/// The side of an MNIST image.
-pub const SIDE: usize = 28;
 /// The side of the box that MNIST's digits were fitted to.
 const BOX: usize = 20;
 /// Strokes are reshaped at this multiple of the final size, which also anti-aliases them.

@@ -10,7 +10,8 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::runtime::error::{Error, Result};
+use crate::runtime::error::{Kind, Result};
+use crate::runtime::memory;
 use crate::runtime::simd::Backend;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(40);
@@ -52,7 +53,7 @@ impl<'a> Job<'a> {
 
     /// Counted on demand: asking the system takes as long as answering one query.
     fn threads(&self) -> usize {
-        *(self.threads).get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get))
+        *(self.threads).get_or_init(cores)
     }
 
     /// Cuts `0..total` into tasks that shrink from `most` to `least`, in multiples of `least`:
@@ -104,7 +105,7 @@ impl<'a> Job<'a> {
 
     pub(crate) fn status(&self) -> Result<()> {
         match self.cancelled.load(Relaxed) {
-            true => Err(Error::Cancelled),
+            true => Err(Kind::Cancelled.into()),
             false => Ok(()),
         }
     }
@@ -133,10 +134,11 @@ impl<'a> Job<'a> {
             // waiting behind it for milliseconds.
             let start = |_: &usize| {
                 let (sender, drain) = (sender.clone(), &drain);
-                thread::Builder::new().spawn_scoped(scope, move || sender.send(drain())).is_ok()
+                let work = move || sender.send(drain());
+                thread::Builder::new().spawn_scoped(scope, work).is_ok()
             };
             let wanted = if self.threads() == 1 { 0 } else { self.threads().min(count) };
-            let started = (0..wanted).take_while(start).count();
+            let started = (0..memory::room_for_threads(wanted)).take_while(start).count();
             drop(sender);
             let mut results = if started == 0 { drain()? } else { Vec::new() };
             loop {
@@ -150,6 +152,11 @@ impl<'a> Job<'a> {
             Ok(results.into_iter().map(|(_, result)| result).collect())
         })
     }
+}
+
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 /// Cuts `0..total` into consecutive ranges of at most `size`.

@@ -4,4 +4,5 @@ pub mod error;
 pub mod job;
 pub mod limits;
 pub mod memory;
+pub mod round;
 pub mod simd;

@@ -24,7 +24,7 @@ impl Blocks {
         Ok(Self { lanes, words, stride })
     }
 
-    /// Packs `count` rows on this thread. The last one fills any spare lanes.
+    /// Packs `count` rows on this thread. The last one fills any unused lanes.
     pub fn new<'a, M: Metric>(
         backend: Backend,
         count: usize,

@@ -1,34 +1,36 @@
-//! Finding each query's k nearest training rows.
+//! Rows in, nearest rows out. Nothing here knows of images or labels.
 //!
-//! Every search returns the first k [`Key`]s of each query in turn. Searches know rows only
-//! by rank, their place in the order of (label, index), which settles all ties.
+//! [`Neighbours`] is the way in. Below it, rows are known by their rank in a [`TieOrder`]; a scan
+//! computes distances and offers them to a [`Collector`](collector::Collector) for each query.
 
 mod blocks;
+mod collector;
 mod exact;
 mod index;
 mod metric;
+mod neighbours;
 mod plain;
 mod random;
-pub mod rows;
+mod rows;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod tile;
-mod top_k;
 
-pub use exact::Exact;
-pub use metric::{Euclidean, Hamming};
-pub use random::Random;
-pub use sum::Sums;
-pub use top_k::{Key, key, split};
+pub use neighbours::{Metric, Neighbour, Neighbours, Queries, Usage};
+pub use rows::Rows;
+pub use ties::TieOrder;
+
+use collector::Key;
 
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
-use crate::search::rows::Rows;
+use crate::runtime::memory;
 
-pub struct Training {
-    pub rows: Rows,
-    pub ranks: Vec<u32>,
+struct Training {
+    rows: Rows,
+    ties: TieOrder,
 }
 
 /// One batch of queries put to a scan.
@@ -40,20 +42,25 @@ struct Search<'a> {
     k: usize,
 }
 
-/// Answers `count` queries on the job's threads; `answer` appends the keys of one. `effort` is the
-/// rough cost of that, in insertions into a [`top_k::TopK`].
-pub fn each_query(
-    job: &Job,
-    count: usize,
-    effort: usize,
-    answer: impl Fn(usize, &mut Vec<Key>) + Sync,
-) -> Result<Vec<Key>> {
-    const TASK_EFFORT: usize = 1 << 13;
-    let answers = job.map(ranges(count, TASK_EFFORT.div_ceil(effort)), |queries| {
-        job.advance(queries.len());
-        let mut keys = Vec::new();
-        queries.for_each(|query| answer(query, &mut keys));
+impl Search<'_> {
+    /// Has `answer` write the k keys of each query, on the job's threads.
+    fn each_query(
+        &self,
+        answer: impl Fn(usize, &mut [Key]) -> Result<()> + Sync,
+    ) -> Result<Vec<Key>> {
+        /// Enough to be worth a thread.
+        const KEYS_PER_TASK: usize = 1 << 13;
+        let &Self { job, queries, k, .. } = self;
+        let (mut keys, per_task) = (memory::zeroed(queries.len() * k)?, KEYS_PER_TASK.div_ceil(k));
+        job.map(
+            ranges(queries.len(), per_task).zip(keys.chunks_mut(per_task * k)),
+            |(queries, keys)| {
+                job.advance(queries.len());
+                queries
+                    .zip(keys.chunks_exact_mut(k))
+                    .try_for_each(|(query, keys)| answer(query, keys))
+            },
+        )?;
         Ok(keys)
-    })?;
-    Ok(answers.concat())
+    }
 }

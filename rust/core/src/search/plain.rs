@@ -5,12 +5,13 @@
 use std::ops::Range;
 
 use super::blocks::Blocks;
+use super::collector::{Collector, Key, TopK, key, split};
 use super::metric::Metric;
 use super::tile::{self, LaneSet};
-use super::top_k::{Key, TopK, key};
 use super::{Search, Training};
 use crate::runtime::error::Result;
 use crate::runtime::job::ranges;
+use crate::runtime::memory;
 use crate::runtime::simd::{LANES, Lanes, Simd, dispatch};
 
 /// Training words that stay in the second-level cache while a group of queries passes over them.
@@ -19,20 +20,19 @@ const MAX_GROUP_BLOCKS: usize = 8;
 /// Pairs of words that take about as long to compare as a thread takes to start.
 const THREAD_WORTH: usize = 1 << 22;
 
-/// The nearest rows to each of the queries with these numbers.
-pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Key>> {
+/// The nearest rows to each of the queries with these numbers, in groups.
+pub fn scan<M: Metric>(search: &Search, numbers: &[usize]) -> Result<Vec<Vec<Key>>> {
     let Search { job, training, .. } = search;
     let block_work = LANES * training.rows.len() * training.rows.word_count();
     let least = THREAD_WORTH.div_ceil(block_work).min(MAX_GROUP_BLOCKS);
     let tasks = job.tapering(numbers.len(), least * LANES, MAX_GROUP_BLOCKS * LANES);
-    let groups = job.map(tasks.into_iter(), |group| scan_group::<M>(search, &numbers[group]))?;
-    Ok(groups.concat())
+    job.map(tasks.into_iter(), |group| scan_group::<M>(search, &numbers[group]))
 }
 
 fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Key>> {
     let &Search { job, training, queries, k } = search;
     let blocks = Blocks::new::<M>(job.backend, group.len(), |i| queries.words(group[i]))?;
-    let mut nearest: Vec<_> = group.iter().map(|_| TopK::new(k)).collect();
+    let mut nearest = group.iter().map(|_| TopK::new(k)).collect::<Result<Vec<_>>>()?;
     let mut terms = Vec::new();
     let strip_rows = (STRIP_WORDS / blocks.words).next_multiple_of(8);
     for strip in ranges(training.rows.len(), strip_rows) {
@@ -48,21 +48,23 @@ fn scan_group<M: Metric>(search: &Search, group: &[usize]) -> Result<Vec<Key>> {
         });
     }
     job.advance(group.len());
-    Ok(nearest.iter_mut().flat_map(TopK::sorted).copied().collect())
+    let mut keys = memory::with_capacity(group.len() * k)?;
+    nearest.iter_mut().for_each(|top| keys.extend(top.sorted()));
+    Ok(keys)
 }
 
 #[inline(always)]
 fn scan_strip<M: Metric, S: Simd>(
     simd: S,
-    Training { rows, ranks }: &Training,
+    Training { rows, ties }: &Training,
     (strip, terms): (&Range<usize>, &[u32]),
     block: &[Lanes],
-    nearest: &mut [TopK],
+    nearest: &mut [impl Collector],
 ) {
-    // Nothing gets past the limits of a spare lane.
+    // Nothing gets past the limits of an unused lane.
     let (mut limits, mut rank_limits) = (Lanes([0; LANES]), Lanes([0; LANES]));
     for (lane, top) in nearest.iter().enumerate() {
-        (limits.0[lane], rank_limits.0[lane]) = top.cutoff();
+        (limits.0[lane], rank_limits.0[lane]) = split(top.cutoff());
     }
     tile::sweep::<M, S, 8>(
         simd,
@@ -77,12 +79,12 @@ fn scan_strip<M: Metric, S: Simd>(
                 return;
             }
             // Duplicates tie by the thousand, so ties are settled for all lanes at once.
-            let rank = ranks[strip.start + place];
+            let rank = ties.rank(strip.start + place);
             let tied = tile::at_most(simd, &limits, &distances);
             let outranked = tile::at_most(simd, &rank_limits, &Lanes([rank; LANES]));
             for lane in LaneSet(within & !(tied & outranked)) {
                 nearest[lane].offer(key(distances.0[lane], rank));
-                (limits.0[lane], rank_limits.0[lane]) = nearest[lane].cutoff();
+                (limits.0[lane], rank_limits.0[lane]) = split(nearest[lane].cutoff());
             }
         },
     );

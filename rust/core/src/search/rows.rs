@@ -63,6 +63,7 @@ impl Rows {
         self.width.div_ceil(8)
     }
 
+    #[allow(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.data.len() / self.stride()
     }
@@ -87,12 +88,10 @@ impl Rows {
         &cast_slice(self.words(row))[..self.width]
     }
 
-    pub fn slice(&self, rows: Range<usize>) -> Self {
-        let data = self.data[rows.start * self.stride()..rows.end * self.stride()].to_vec();
-        Self::from_padded(data, self.width)
-    }
-
-    pub fn is_all_zero(&self) -> bool {
-        self.data.iter().all(|&word| word == 0)
+    /// A copy of the rows with these numbers.
+    pub fn select(&self, rows: impl ExactSizeIterator<Item = usize>) -> Result<Self> {
+        let mut data = memory::with_capacity(rows.len() * self.stride())?;
+        rows.for_each(|row| data.extend(&self.data[row * self.stride()..][..self.stride()]));
+        Ok(Self::from_padded(data, self.width))
     }
 }

@@ -1,10 +1,9 @@
 //! Search by the difference of one number: the nearest lie side by side in sorted order.
 
-use super::Training;
-use super::top_k::{Key, TopK, key, split};
+use super::collector::{Collector, Key, TopK, key, split};
+use super::{Search, Training};
 use crate::runtime::error::Result;
-use crate::runtime::job::Job;
-use crate::search::rows::Rows;
+use crate::runtime::memory;
 
 pub struct Sums {
     /// Each row's sum above its rank.
@@ -12,20 +11,21 @@ pub struct Sums {
 }
 
 impl Sums {
-    pub fn new(Training { rows, ranks }: &Training) -> Self {
-        let entry = |(row, &rank)| key(rows.words(row)[0], rank);
-        let mut sorted: Vec<_> = ranks.iter().enumerate().map(entry).collect();
+    pub fn new(Training { rows, ties }: &Training) -> Result<Self> {
+        let entry = |row| key(rows.words(row)[0], ties.rank(row));
+        let mut sorted = memory::collect((0..rows.len()).map(entry))?;
         sorted.sort_unstable();
-        Self { sorted }
+        Ok(Self { sorted })
     }
 
-    pub fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Key>> {
-        super::each_query(job, queries.len(), k, |query, keys| {
-            keys.extend(self.nearest(queries.words(query)[0], k).sorted())
+    pub fn search(&self, search: &Search) -> Result<Vec<Key>> {
+        search.each_query(|query, keys| {
+            keys.copy_from_slice(self.nearest(search.queries.words(query)[0], search.k)?.sorted());
+            Ok(())
         })
     }
 
-    fn nearest(&self, sum: u32, k: usize) -> TopK {
+    fn nearest(&self, sum: u32, k: usize) -> Result<TopK> {
         let first_with = |sum| self.sorted.partition_point(|&entry| entry < key(sum, 0));
         let start = first_with(sum);
         let mut candidates =
@@ -36,11 +36,11 @@ impl Sums {
             let run = first_with(split(self.sorted[start - k]).0);
             candidates[2] = run..(run + k).min(start - k);
         }
-        let mut nearest = TopK::new(k);
+        let mut nearest = TopK::new(k)?;
         for place in candidates.into_iter().flatten() {
             let (other, rank) = split(self.sorted[place]);
             nearest.offer(key(other.abs_diff(sum), rank));
         }
-        nearest
+        Ok(nearest)
     }
 }

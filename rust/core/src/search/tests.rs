@@ -2,12 +2,15 @@
 
 use proptest::prelude::*;
 
+use super::collector::{Collector, Key, TopK, key};
+use super::exact::Exact;
 use super::index::{Index, Part, Sketched, Sketcher};
-use super::top_k::{Key, TopK, key};
-use super::{Euclidean, Exact, Hamming, Search, Sums, Training, plain};
+use super::metric::{Euclidean, Hamming};
+use super::sum::Sums;
+use super::{Search, TieOrder, Training, plain};
 use crate::runtime::job::Job;
 use crate::runtime::limits::MAX_PIXELS;
-use crate::search::rows::Rows;
+use crate::search::Rows;
 use crate::testing::{Kind, any_kind, jobs, rows, seeded};
 
 type Naive = fn(&[u8], &[u8]) -> u32;
@@ -21,8 +24,9 @@ fn squared_distance(a: &[u8], b: &[u8]) -> u32 {
 }
 
 fn oracle(naive: Naive, Search { training, queries, k, .. }: &Search, query: usize) -> Vec<Key> {
-    let to_key = |(row, &rank)| key(naive(queries.bytes(query), training.rows.bytes(row)), rank);
-    let mut keys: Vec<_> = training.ranks.iter().enumerate().map(to_key).collect();
+    let to_key =
+        |row| key(naive(queries.bytes(query), training.rows.bytes(row)), training.ties.rank(row));
+    let mut keys: Vec<_> = (0..training.rows.len()).map(to_key).collect();
     keys.sort_unstable();
     keys[..*k].to_vec()
 }
@@ -34,14 +38,19 @@ fn all_answers(naive: Naive, search: &Search) -> Vec<Key> {
 fn shuffled(rows: Rows) -> Training {
     let mut ranks = Vec::from_iter(0..rows.len() as u32);
     fastrand::Rng::with_seed(1).shuffle(&mut ranks);
-    Training { rows, ranks }
+    Training { rows, ties: TieOrder::new(ranks).unwrap() }
 }
 
 /// Checks the plain scan and the index, and returns how many queries the index answered.
 fn check_scans<M: Sketched>(naive: Naive, search: &Search) -> usize {
     let all = Vec::from_iter(0..search.queries.len());
     let expected = all_answers(naive, search);
-    assert_eq!(plain::scan::<M>(search, &all).unwrap(), expected, "{:?}", search.job.backend);
+    assert_eq!(
+        plain::scan::<M>(search, &all).unwrap().concat(),
+        expected,
+        "{:?}",
+        search.job.backend
+    );
     let index = Index::<M>::build(search.job, search.training).unwrap();
     let mut count = 0;
     for answered in index.iter().flat_map(|index| index.search(search).unwrap()) {
@@ -111,7 +120,7 @@ proptest! {
                 row[number % width] ^= 1;
             });
             let strangers = rows(job, other, (20, width), !seed);
-            for queries in [nudged.unwrap(), strangers, training.slice(0..20)] {
+            for queries in [nudged.unwrap(), strangers, training.select(0..20).unwrap()] {
                 check_bound::<Hamming>(differing_bits, job, &training, &queries);
                 check_bound::<Euclidean>(squared_distance, job, &training, &queries);
             }
@@ -124,12 +133,12 @@ proptest! {
         let (training, queries) = (&shuffled(rows(job, kind, (count, 1), seed)), &rows(job, Kind::Uniform, (40, 1), !seed));
         let k = k.min(count);
         let expected = all_answers(|a, b| a[0].abs_diff(b[0]).into(), &Search { job, training, queries, k });
-        prop_assert_eq!(Sums::new(training).search(job, queries, k).unwrap(), expected);
+        prop_assert_eq!(Sums::new(training).unwrap().search(&Search { job, training, queries, k }).unwrap(), expected);
     }
 
     #[test]
     fn top_k_keeps_the_first(mut keys in prop::collection::vec(0..Key::MAX, 1..900), k in 1..400usize) {
-        let mut top = TopK::new(k.min(keys.len()));
+        let mut top = TopK::new(k.min(keys.len())).unwrap();
         keys.iter().for_each(|&key| top.offer(key));
         keys.sort_unstable();
         keys.truncate(k);
@@ -151,16 +160,14 @@ fn the_index_answers_queries_on_structured_rows_itself() {
 #[test]
 fn queries_that_the_index_gives_up_on_are_scanned() {
     for job in &Vec::from_iter(jobs(2)) {
-        let exact = Exact::<Euclidean>::new(shuffled(rows(job, Kind::Structured, (4099, 150), 1)));
+        let exact = Exact::<Euclidean>::default();
+        let training = &shuffled(rows(job, Kind::Structured, (4099, 150), 1));
         let queries = &rows(job, Kind::Extremes, (37, 150), 2);
-        let search = Search { job, training: &exact.training, queries, k: 4 };
+        let search = Search { job, training, queries, k: 4 };
         assert!(check_scans::<Euclidean>(squared_distance, &search) < 37);
         // The second search is the one that builds the index.
         for _ in 0..2 {
-            assert_eq!(
-                exact.search(job, queries, 4).unwrap(),
-                all_answers(squared_distance, &search)
-            );
+            assert_eq!(exact.search(&search).unwrap(), all_answers(squared_distance, &search));
         }
     }
 }

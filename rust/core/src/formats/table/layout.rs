@@ -2,7 +2,8 @@
 
 use csv::ByteRecord;
 
-use crate::runtime::error::{Result, refuse};
+use super::TableFault;
+use crate::runtime::error::Result;
 
 const LABEL_NAMES: [&str; 7] = ["label", "labels", "class", "target", "digit", "category", "y"];
 /// Row numbers, which pandas writes under no name and reads back as "Unnamed: 0".
@@ -20,8 +21,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `known` is the number of pixels, if the caller knows it. Errors continue a message that
-    /// has named the first row of data.
+    /// `known` is the number of pixels, if the caller knows it.
     pub fn find(preamble: &[ByteRecord], first: &ByteRecord, known: Option<usize>) -> Result<Self> {
         let fullest = preamble.iter().max_by_key(|record| filled(record).count());
         let header = fullest.filter(|record| 2 * filled(record).count() > filled(first).count());
@@ -48,7 +48,7 @@ impl Layout {
         let (count, fewer) = (pixels.len(), pixels.len().saturating_sub(1));
         let (label, label_is_assumed) = match (&labels[..], word) {
             ([one, other, ..], _) => {
-                refuse!(": columns {} and {} are both named as the label", one + 1, other + 1)
+                return Err(TableFault::TwoLabels(one + 1, other + 1).into());
             }
             ([label], _) => (Some(*label), false),
             _ if known == Some(count) || known != Some(fewer) && is_square(count) => (None, false),
@@ -57,9 +57,7 @@ impl Layout {
                 (pixels.first().copied(), true)
             }
             _ if names_pixels || is_colour(count) => (None, false),
-            _ => refuse!(
-                ": {count} columns are neither a square image nor a label and one; add a header that names the columns, with \"label\" for the label"
-            ),
+            _ => return Err(TableFault::NoImageShape(count).into()),
         };
         pixels.retain(|&column| Some(column) != label);
         let whole_image = |count| known == Some(count) || is_square(count) || is_colour(count);
@@ -71,7 +69,7 @@ impl Layout {
         }
         // Rows are told from titles by having more numbers than words.
         if pixels.len() < 2 {
-            refuse!(": the table needs at least two columns of pixels");
+            return Err(TableFault::TooNarrow.into());
         }
         Ok(Self { header: header.cloned(), width, pixels, label, label_is_assumed })
     }

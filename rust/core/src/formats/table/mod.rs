@@ -8,7 +8,7 @@ use csv::{ByteRecord, ReaderBuilder, Terminator};
 
 use super::{Source, quote};
 use crate::images::{Images, Shape};
-use crate::runtime::error::{Error, Result, refuse};
+use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::job::Job;
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
@@ -19,41 +19,74 @@ const MAX_ROW_BYTES: u64 = 4 << 20;
 /// Titles, notes and the header come to no more rows than this.
 const MAX_PREAMBLE: usize = 100;
 
+#[derive(Debug, thiserror::Error)]
+enum TableFault {
+    #[error(
+        "found no images: expected idx, course text, or a table with a row of pixels for each image"
+    )]
+    NoImages,
+    #[error("columns {0} and {1} are both named as the label")]
+    TwoLabels(usize, usize),
+    #[error(
+        "{0} columns are neither a square image nor a label and one; add a header that names the \
+         columns, with \"label\" for the label"
+    )]
+    NoImageShape(usize),
+    #[error("the table needs at least two columns of pixels")]
+    TooNarrow,
+    #[error(
+        "the first column is all 0 but the last is not, so which holds the labels? Add a header \
+         that names it \"label\""
+    )]
+    LabelsSeemLast,
+    #[error("the row is too long; is a quote left open?")]
+    EndlessRow,
+    #[error("{0:?}")]
+    Malformed(csv::ErrorKind),
+    #[error("the row ends after {found} of {width} columns")]
+    ShortRow { found: usize, width: usize },
+    #[error("the row goes on past the table's {0} columns")]
+    LongRow(usize),
+    #[error("expected a whole number from 0 to 255, found {0}")]
+    NoPixel(String),
+    #[error("expected a label, found an empty cell")]
+    NoLabel,
+    #[error("the labels are numbers, but this one is {0}")]
+    BotchedLabel(String),
+    #[error("the label runs over several lines; is a quote left open?")]
+    EndlessLabel,
+    #[error("the label is not UTF-8; save the file as UTF-8")]
+    LabelEncoding,
+}
+
+impl Fault for TableFault {}
+
 pub struct Table {
     pub images: Images<'static>,
     pub labels: Option<Vec<String>>,
 }
 
 pub fn read(source: Source, pixels: Option<usize>) -> Result<Table> {
-    let name = source.name.clone();
     let mut records = Records::new(source);
     let mut record = ByteRecord::new();
     let mut preamble = Vec::new();
     loop {
         if !records.next(&mut record)? || preamble.len() == MAX_PREAMBLE {
-            refuse!(
-                "{name}: found no images: expected idx, course text, or a table with a row of pixels for each image"
-            );
+            return Err(TableFault::NoImages.into());
         }
         if layout::is_data(&record) {
             break;
         }
         preamble.push(record.clone());
     }
-    let at_row = |row: u64| {
-        let name = &name;
-        move |cause: Error| match cause {
-            Error::Invalid(cause) => Error::Invalid(format!("{name}, row {row}{cause}")),
-            other => other,
-        }
-    };
-    let layout = Layout::find(&preamble, &record, pixels).map_err(at_row(records.row))?;
+    let layout =
+        Layout::find(&preamble, &record, pixels).map_err(|e| e.at(Place::Row(records.row)))?;
     let mut body = Body { layout, bytes: Vec::new(), labels: Vec::new(), count: 0 };
     let mut botched = None;
     loop {
         // Joining files repeats the header.
         if body.layout.header.as_ref() != Some(&record) {
-            body.push(&record).map_err(at_row(records.row))?;
+            body.push(&record, records.row)?;
             if body.labels.last().is_some_and(|label| is_botched_number(label)) {
                 botched.get_or_insert((records.row, body.count - 1));
             }
@@ -66,19 +99,14 @@ pub fn read(source: Source, pixels: Option<usize>) -> Result<Table> {
         && 2 * body.labels.iter().filter(|label| layout::number(label.as_bytes()).is_some()).count()
             > body.count
     {
-        let found = quote(body.labels[number].as_bytes());
-        refuse!(
-            "{name}, row {row}, column {}: the labels are numbers, but this one is {found}",
-            column + 1
-        );
+        let fault = TableFault::BotchedLabel(quote(body.labels[number].as_bytes()));
+        return Err(fault.at(Place::Cell { row, column: column + 1 }));
     }
     if body.labels_seem_last() {
-        refuse!(
-            "{name}: the first column is all 0 but the last is not, so which holds the labels? Add a header that names it \"label\""
-        );
+        return Err(TableFault::LabelsSeemLast.into());
     }
     Ok(Table {
-        images: Images::new(Shape::of_row(body.layout.pixels.len()), body.bytes)?,
+        images: Images::from_bytes(Shape::from_sizes(&[body.layout.pixels.len()]), body.bytes)?,
         labels: body.layout.label.map(|_| body.labels),
     })
 }
@@ -115,15 +143,13 @@ impl<'a> Records<'a> {
             let (limited, _) = self.reader.get_ref().get_ref();
             let source = limited.get_ref();
             match outcome.map_err(csv::Error::into_kind) {
-                _ if limited.limit() == 0 => refuse!(
-                    "{}, row {}: the row is too long; is a quote left open?",
-                    source.name,
-                    self.row
-                ),
+                _ if limited.limit() == 0 => {
+                    return Err(TableFault::EndlessRow.at(Place::Row(self.row)));
+                }
                 Ok(true) if layout::filled(record).next().is_none() => {}
                 Ok(found) => return Ok(found),
                 Err(csv::ErrorKind::Io(error)) => return Err(source.explain(error)),
-                Err(other) => refuse!("{}, row {}: {other:?}", source.name, self.row),
+                Err(other) => return Err(TableFault::Malformed(other).at(Place::Row(self.row))),
             }
         }
     }
@@ -137,45 +163,36 @@ struct Body {
 }
 
 impl Body {
-    /// Errors continue a message that has named the row.
-    fn push(&mut self, record: &ByteRecord) -> Result<()> {
-        let (Layout { pixels, label, width, .. }, found) = (&self.layout, record.len());
-        if found < *width {
-            refuse!(", column {}: the row ends after {found} of {width} columns", found + 1);
+    fn push(&mut self, record: &ByteRecord, row: u64) -> Result<()> {
+        let (&Layout { ref pixels, label, width, .. }, found) = (&self.layout, record.len());
+        let refuse = |fault: TableFault, column: usize| {
+            Err(fault.at(Place::Cell { row, column: column + 1 }))
+        };
+        if found < width {
+            return refuse(TableFault::ShortRow { found, width }, found);
         }
-        if let Some(extra) = (*width..found).find(|&column| !record[column].trim_ascii().is_empty())
+        if let Some(extra) = (width..found).find(|&column| !record[column].trim_ascii().is_empty())
         {
-            refuse!(", column {}: the row goes on past the table's {width} columns", extra + 1);
+            return refuse(TableFault::LongRow(width), extra);
         }
         self.count += 1;
-        check_size(self.count, pixels.len())
-            .map_err(|cause| Error::Invalid(format!(": {cause}")))?;
+        check_size(self.count, pixels.len()).map_err(|error| error.at(Place::Row(row)))?;
         memory::reserve(&mut self.bytes, pixels.len())?;
         for &column in pixels {
             match pixel(&record[column]) {
                 Some(pixel) => self.bytes.push(pixel),
-                None => refuse!(
-                    ", column {}: expected a whole number from 0 to 255, found {}",
-                    column + 1,
-                    describe(&record[column])
-                ),
+                None => return refuse(TableFault::NoPixel(describe(&record[column])), column),
             }
         }
-        if let Some(column) = *label {
-            match str::from_utf8(&record[column]).map(str::trim) {
-                Ok("") => refuse!(", column {}: expected a label, found an empty cell", column + 1),
-                Ok(label) if label.contains(['\n', '\r']) => refuse!(
-                    ", column {}: the label runs over several lines; is a quote left open?",
-                    column + 1
-                ),
-                Ok(label) => self.labels.push(label.into()),
-                Err(_) => refuse!(
-                    ", column {}: the label is not UTF-8; save the file as UTF-8",
-                    column + 1
-                ),
+        let Some(column) = label else { return Ok(()) };
+        match str::from_utf8(&record[column]).map(str::trim) {
+            Ok("") => refuse(TableFault::NoLabel, column),
+            Ok(label) if label.contains(['\n', '\r']) => refuse(TableFault::EndlessLabel, column),
+            Ok(label) => {
+                memory::reserve(&mut self.labels, 1).map(|()| self.labels.push(label.into()))
             }
+            Err(_) => refuse(TableFault::LabelEncoding, column),
         }
-        Ok(())
     }
 
     /// Whether a label column that was only assumed to be first looks like a corner pixel.
@@ -231,7 +248,7 @@ pub fn write(
     let room = memory::with_capacity((images.len() + 3) * 4 * (pixels + 1) + label_bytes)?;
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(room);
     let numerals: Vec<_> = (0..=255).map(|value: u8| value.to_string()).collect();
-    let (mut record, mut spare) = (ByteRecord::new(), Vec::new());
+    let (mut record, mut scratch) = (ByteRecord::new(), Vec::new());
     record.extend(labels.map(|_| "label"));
     record.extend((0..pixels).map(|pixel| format!("pixel{pixel}")));
     writer.write_byte_record(&record).expect("a Vec takes every write");
@@ -239,7 +256,8 @@ pub fn write(
         job.check()?;
         record.clear();
         record.extend(labels.map(|labels| &labels[number]));
-        record.extend(images.image(number, &mut spare).iter().map(|&x| &numerals[usize::from(x)]));
+        record
+            .extend(images.bytes(number, &mut scratch).iter().map(|&x| &numerals[usize::from(x)]));
         writer.write_byte_record(&record).expect("a Vec takes every write");
     }
     Ok(writer.into_inner().expect("a Vec takes every write"))

@@ -10,6 +10,8 @@
 //! bytes, inlined so that they are vectorised for the caller's instruction set. All of it is
 //! integer arithmetic. The settings were chosen by leave-one-out on MNIST's training set.
 
+use super::shape::{DIGIT_PIXELS as PIXELS, SIDE};
+
 /// How many of the nearest by gradient features are ranked again. More is no more accurate.
 pub const SHORTLIST: usize = 32;
 
@@ -23,11 +25,9 @@ const GRADIENT_SHIFT: u32 = 5;
 /// 8 differences of a cell fit a byte.
 const GRADIENT_LIMIT: i16 = 15;
 
-const SIDE: usize = 28;
-const PIXELS: usize = SIDE * SIDE;
 /// Cells along each side of the image.
 const CELLS: usize = SIDE / 2;
-/// Cells from one row to the next. The two spare ones keep a shift from reaching another row.
+/// Cells from one row to the next. The two extra ones keep a shift from reaching another row.
 const STRIDE: usize = 16;
 /// The cells of a plane, rounded up to whole vectors.
 const AREA: usize = STRIDE * STRIDE;

@@ -2,21 +2,29 @@
 
 use bytemuck::{cast_slice_mut, pod_read_unaligned};
 
-use crate::images::{Images, Pixels};
+use crate::images::{ImageFault, Images, Scale, Storage};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::simd::{Simd, dispatch};
-use crate::search::rows::Rows;
+use crate::search::Rows;
+
+/// Refuses a threshold that would wipe all of the images blank.
+pub fn check_threshold(images: &Images, threshold: u8) -> Result<()> {
+    match images.peak_up_to(threshold) {
+        _ if threshold == 0 => Err(ImageFault::ZeroThreshold.into()),
+        peak @ 1.. if peak < threshold => Err(ImageFault::AllBlank { threshold, peak }.into()),
+        _ => Ok(()),
+    }
+}
 
 /// A pixel of `threshold` or more is ink. The threshold is at least 1.
 pub fn pack_bits(job: &Job, images: &Images, threshold: u8) -> Result<Rows> {
     let pixels = images.shape().pixels();
     let size = (images.len(), pixels.div_ceil(8));
-    match &images.pixels {
-        Pixels::Bits(bits) => Rows::build(job, size, size.1, |number, row| {
-            row.copy_from_slice(bits.bytes(number));
-        }),
-        Pixels::Bytes(bytes) => Rows::build_stretches(job, size, pixels, |numbers, rows| {
+    let threshold = if images.scale() == Scale::Bits { 1 } else { threshold };
+    match &images.storage {
+        Storage::Packed(bits) => bits.select(0..bits.len()),
+        Storage::Bytes(bytes) => Rows::build_stretches(job, size, pixels, |numbers, rows| {
             let images = bytes[numbers.start * pixels..].chunks_exact(pixels);
             dispatch!(job.backend, |simd| for (image, row) in images.zip(rows) {
                 pack_image(simd, image, threshold, cast_slice_mut(row));

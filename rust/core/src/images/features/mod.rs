@@ -6,13 +6,14 @@ mod pixels;
 #[cfg(test)]
 mod tests;
 
-pub use bits::pack_bits;
+pub use bits::check_threshold;
+use bits::pack_bits;
 
 use crate::images::{Images, Shape};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::simd::dispatch;
-use crate::search::rows::Rows;
+use crate::search::Rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Features {
@@ -20,7 +21,7 @@ pub enum Features {
     /// The pixels whose flat index is a multiple of this.
     Downsample(usize),
     /// The mean of each square block of this side, rounded down.
-    Scale(usize),
+    BlockMeans(usize),
     /// The sum of the pixels, as one word.
     Sum,
     /// One bit a pixel, set for ink.
@@ -37,33 +38,28 @@ fn each_image(
 ) -> Result<Rows> {
     let (size, effort) = ((images.len(), width), images.shape().pixels());
     Rows::build_stretches(job, size, effort, |numbers, rows| {
-        let mut spare = Vec::new();
+        let mut scratch = Vec::new();
         dispatch!(job.backend, |_| for (number, row) in numbers.zip(rows) {
-            fill(images.image(number, &mut spare), &mut row[..width]);
+            fill(images.image(number, &mut scratch), &mut row[..width]);
         })
     })
 }
 
 impl Features {
-    /// Whether the arrangement of the pixels matters.
-    pub fn needs_picture(self) -> bool {
-        matches!(self, Self::Scale(_) | Self::Gradient)
-    }
-
-    /// Whether the features tell ink from paper, rather than take pixels as numbers.
-    pub(crate) fn sees_ink(self) -> bool {
-        matches!(self, Self::Bits | Self::Gradient)
+    /// Whether scaling an image scales its features alike.
+    pub(crate) fn is_linear(self) -> bool {
+        matches!(self, Self::Pixels | Self::Downsample(_) | Self::Sum)
     }
 
     /// What images must be like, if those of this shape will not do.
     pub fn unmet_need(self, shape: Shape) -> Option<String> {
         match (self, shape) {
-            (Self::Scale(side), Shape::Picture { height, width })
+            (Self::BlockMeans(side), Shape::Grey { height, width })
                 if height.is_multiple_of(side) && width.is_multiple_of(side) =>
             {
                 None
             }
-            (Self::Scale(side), _) => {
+            (Self::BlockMeans(side), _) => {
                 Some(format!("grey pictures whose height and width are multiples of {side}"))
             }
             (Self::Gradient, _) if shape != Shape::DIGIT => Some("28x28 grey pictures".into()),
@@ -91,14 +87,14 @@ impl Features {
                 #[inline(always)]
                 |image, row| pixels::downsample(image, step, row),
             ),
-            (Self::Scale(side), Shape::Picture { width, .. }) => each_image(
+            (Self::BlockMeans(side), Shape::Grey { width, .. }) => each_image(
                 job,
                 images,
                 count / (side * side),
                 #[inline(always)]
-                |image, row| pixels::scale(image, width, side, row),
+                |image, row| pixels::block_means(image, width, side, row),
             ),
-            (Self::Scale(_), Shape::Flat(_)) => unreachable!("refused by `unmet_need`"),
+            (Self::BlockMeans(_), _) => unreachable!("refused by `unmet_need`"),
             (Self::Sum, _) => each_image(
                 job,
                 images,

@@ -1,6 +1,6 @@
 //! The Chicago course's cheap features: fewer pixels, block means and the sum.
 
-use crate::images::Shape;
+use crate::images::shape::SIDE;
 
 #[inline(always)]
 pub fn downsample(image: &[u8], step: usize, row: &mut [u8]) {
@@ -23,7 +23,7 @@ pub fn downsample(image: &[u8], step: usize, row: &mut [u8]) {
 }
 
 #[inline(always)]
-pub fn scale(image: &[u8], width: usize, side: usize, row: &mut [u8]) {
+pub fn block_means(image: &[u8], width: usize, side: usize, row: &mut [u8]) {
     #[inline(always)]
     fn means(side: usize, width: usize, image: &[u8], row: &mut [u8]) {
         for (band, features) in
@@ -37,9 +37,9 @@ pub fn scale(image: &[u8], width: usize, side: usize, row: &mut [u8]) {
     }
     // Constant sizes unroll, which makes digits several times faster.
     match (side, width) {
-        (2, Shape::SIDE) => means(2, Shape::SIDE, image, row),
-        (4, Shape::SIDE) => means(4, Shape::SIDE, image, row),
-        (7, Shape::SIDE) => means(7, Shape::SIDE, image, row),
+        (2, SIDE) => means(2, SIDE, image, row),
+        (4, SIDE) => means(4, SIDE, image, row),
+        (7, SIDE) => means(7, SIDE, image, row),
         _ => means(side, width, image, row),
     }
 }

@@ -17,7 +17,7 @@ fn naive(features: Features, image: &[u8], width: usize, threshold: u8) -> Vec<u
             };
             image.chunks(8).map(byte).collect()
         }
-        Features::Scale(side) => {
+        Features::BlockMeans(side) => {
             let mut sums = vec![0; image.len() / side / side];
             for (place, &pixel) in image.iter().enumerate() {
                 sums[place / width / side * (width / side) + place % width / side] +=
@@ -40,10 +40,10 @@ proptest! {
         (threshold, seed) in (1..=255u8, any::<u64>()),
     ) {
         let (height, width) = if down == 0 { (28, 28) } else { (down * side, across * side) };
-        let shape = Shape::Picture { height, width };
+        let shape = Shape::Grey { height, width };
         let bytes = pixels(kind, (3, height * width), seed);
-        let images = Images::new(shape, &bytes).unwrap();
-        let all = [Features::Pixels, Features::Sum, Features::Bits, Features::Scale(side)];
+        let images = Images::from_bytes(shape, &bytes).unwrap();
+        let all = [Features::Pixels, Features::Sum, Features::Bits, Features::BlockMeans(side)];
         for features in all.into_iter().chain([2, 4, 8].map(Features::Downsample)) {
             for job in jobs(1) {
                 let rows = features.extract(&job, &images, shape, threshold).unwrap();
@@ -57,16 +57,16 @@ proptest! {
 
 #[test]
 fn a_binary_digit_is_13_words() {
-    let images = Images::new(Shape::DIGIT, vec![255; 784]).unwrap();
+    let images = Images::from_bytes(Shape::DIGIT, vec![255; 784]).unwrap();
     let rows = super::pack_bits(&jobs(1).next().unwrap(), &images, 50).unwrap();
     let words = [&[u64::MAX; 12][..], &[0xFFFF]].concat();
-    assert_eq!(rows, crate::search::rows::Rows::from_padded(words, 98));
+    assert_eq!(rows, crate::search::Rows::from_padded(words, 98));
 }
 
 #[test]
 fn gradients_are_the_same_on_every_back_end() {
-    let images = Images::new(Shape::DIGIT, pixels(Kind::Structured, (9, 784), 1)).unwrap();
+    let images = Images::from_bytes(Shape::DIGIT, pixels(Kind::Structured, (9, 784), 1)).unwrap();
     let extract = |job| Features::Gradient.extract(&job, &images, Shape::DIGIT, 50).unwrap();
     let all: Vec<_> = jobs(1).map(extract).collect();
-    assert!(all.iter().all(|rows| *rows == all[0] && !rows.is_all_zero()));
+    assert!(all.iter().all(|rows| *rows == all[0] && rows.bytes(0).iter().any(|&x| x > 0)));
 }

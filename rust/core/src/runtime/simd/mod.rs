@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::runtime::error::{Result, refuse};
+use crate::runtime::error::{Kind, Result};
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -92,9 +92,10 @@ impl Backend {
         let available = Self::available();
         let fits = |b: &&Self| wanted.is_empty() || wanted.eq_ignore_ascii_case(b.name());
         let Some(&backend) = available.iter().find(fits) else {
-            let names: Vec<_> = available.iter().map(|backend| backend.name()).collect();
-            let names = names.join(", ");
-            refuse!("DIGITS_KNN_SIMD is {wanted:?}, but this CPU can only run: {names}");
+            let available = available.iter().map(|backend| backend.name()).collect();
+            return Err(
+                Kind::NoSuchBackend { wanted: wanted.display().to_string(), available }.into()
+            );
         };
         Ok(backend)
     }

@@ -9,7 +9,7 @@ use super::{Answered, Index, Part, Sketched, Sketches};
 use crate::runtime::error::Result;
 use crate::runtime::simd::{Simd, dispatch};
 use crate::search::Search;
-use crate::search::top_k::{TopK, key};
+use crate::search::collector::{Collector, TopK, key};
 
 /// Ctrl-C is looked for after this many checks of a whole row.
 const CHECKS_BETWEEN_LOOKS: usize = 1024;
@@ -60,7 +60,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         search: &'a Search<'a>,
         sketches: &Sketches,
         group: &[usize],
-    ) -> Self {
+    ) -> Result<Self> {
         let mut stages = Vec::new();
         for (level, part) in index.levels.iter().zip(&index.parts) {
             stages.push(Stage::new::<M>(
@@ -70,25 +70,27 @@ impl<'a, M: Sketched> Cascade<'a, M> {
         }
         let last = stages.len() - 1;
         (0..group.len() as u32).for_each(|member| stages[last].admit(member));
-        let query = |&number: &usize| Query {
-            row: search.queries.words(number),
-            nearest: TopK::new(search.k),
-            likeliest: TopK::new(search.k),
-            entry: Some(last),
-            hits: 0,
-            stale: false,
+        let query = |&number: &usize| {
+            Ok(Query {
+                row: search.queries.words(number),
+                nearest: TopK::new(search.k)?,
+                likeliest: TopK::new(search.k)?,
+                entry: Some(last),
+                hits: 0,
+                stale: false,
+            })
         };
-        Self {
+        Ok(Self {
             index,
             search,
-            queries: group.iter().map(query).collect(),
+            queries: group.iter().map(query).collect::<Result<_>>()?,
             stages,
             finalists: Pairs::new(group.len()),
             hits: Vec::new(),
             stale: Vec::new(),
             postponed: Vec::new(),
             allowance: ADVANCE_HITS + HITS_PER_NEIGHBOUR * search.k,
-        }
+        })
     }
 
     /// Takes these members through the strip, each from its level of entry.
@@ -168,7 +170,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
                 self.mark_stale(hit.query);
             } else if !exact {
                 query.likeliest.offer(key(hit.distance, hit.place));
-            } else if hit.distance <= query.nearest.threshold() {
+            } else if hit.distance <= query.nearest.bound() {
                 self.offer(hit, hit.distance);
             }
         }
@@ -187,7 +189,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
 
     #[inline(always)]
     fn is_likely(&self, hit: &Hit) -> bool {
-        hit.distance <= self.queries[hit.query as usize].likeliest.threshold()
+        hit.distance <= self.queries[hit.query as usize].likeliest.bound()
     }
 
     #[inline(always)]
@@ -217,7 +219,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             ahead.for_each(|row| prefetch(simd, row));
             let query = &self.queries[hit.query as usize];
             let distance = M::distance(simd, query.row, row);
-            if distance <= query.nearest.threshold() {
+            if distance <= query.nearest.bound() {
                 self.offer(hit, distance);
             }
         }
@@ -250,7 +252,7 @@ impl<'a, M: Sketched> Cascade<'a, M> {
             let goes_on = query.entry.is_some() && query.hits <= self.allowance;
             let mut entry = None;
             for (number, level) in self.index.levels.iter().enumerate().rev() {
-                let threshold = query.nearest.threshold();
+                let threshold = query.nearest.bound();
                 let limit = self.index.parts[number].limit(&self.index.sketcher, number, threshold);
                 // A limit of 0 drops what a query that has given up had postponed.
                 self.stages[number].set_limit::<M>(member, if goes_on { limit } else { 0 });

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory;
 use crate::runtime::simd::LANES;
 use crate::search::blocks::Blocks;
 use crate::search::metric::Metric;
@@ -40,7 +41,7 @@ impl Clusters {
         count: usize,
         row: impl Fn(usize) -> &'a [u32] + Sync,
     ) -> Result<Self> {
-        let mut order: Vec<u32> = (0..count as u32).collect();
+        let mut order: Vec<u32> = memory::collect(0..count as u32)?;
         let mut cells = vec![Cell { places: 0..count, split: None }];
         let mut newest = 0..1;
         for _ in 0..MAX_ROUNDS {
@@ -62,7 +63,8 @@ impl Clusters {
                 let own = nearest.split_off(..places.len()).expect("one for each row");
                 let children = cells.len()..cells.len() + len;
                 cells[cell].split = Some(Split { pivots, children });
-                cells.extend(regroup(&mut order, places, own, len));
+                memory::reserve(&mut cells, len)?;
+                cells.extend(regroup(&mut order, places, own, len)?);
             }
             newest = first_new..cells.len();
         }
@@ -95,6 +97,7 @@ fn choose_pivots<'a, M: Metric>(
     members: &[u32],
     row: &impl Fn(usize) -> &'a [u32],
 ) -> Result<(Blocks, usize)> {
+    memory::check_headroom()?;
     let len = (2 * members.len() / LANES).min(LANES);
     let mut random = fastrand::Rng::with_seed(members.len() as u64);
     let draw = |_| row(members[random.usize(..members.len())] as usize);
@@ -108,7 +111,7 @@ fn choose_pivots<'a, M: Metric>(
         let nearest = (next..len).min_by_key(|&place| from_last[chain[place]]);
         chain.swap(next, nearest.expect("the range is not empty"));
     }
-    // Spare lanes repeat the last pivot, and lose their ties to it.
+    // Unused lanes repeat the last pivot, and lose their ties to it.
     Ok((Blocks::new::<M>(job.backend, len, |lane| drawn[chain[lane]])?, len))
 }
 
@@ -138,7 +141,12 @@ fn nearest_pivots<'a, 'b: 'a, M: Metric>(
 }
 
 /// Sorts the rows at `places` by their nearest pivots, and returns each pivot's cell.
-fn regroup(order: &mut [u32], places: Range<usize>, nearest: &[u8], pivots: usize) -> Vec<Cell> {
+fn regroup(
+    order: &mut [u32],
+    places: Range<usize>,
+    nearest: &[u8],
+    pivots: usize,
+) -> Result<Vec<Cell>> {
     let mut sizes = vec![0; pivots];
     for &pivot in nearest {
         sizes[usize::from(pivot)] += 1;
@@ -150,11 +158,11 @@ fn regroup(order: &mut [u32], places: Range<usize>, nearest: &[u8], pivots: usiz
         Cell { places, split: None }
     };
     let mut cells: Vec<_> = sizes.into_iter().map(empty_cell).collect();
-    let rows = order[places].to_vec();
+    let rows = memory::collect(order[places].iter().copied())?;
     for (row, &pivot) in rows.into_iter().zip(nearest) {
         let places = &mut cells[usize::from(pivot)].places;
         order[places.end] = row;
         places.end += 1;
     }
-    cells
+    Ok(cells)
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
+use crate::runtime::round;
 use crate::runtime::simd::{Backend, LANES, dispatch};
+use crate::search::Rows;
 use crate::search::blocks::Blocks;
 use crate::search::metric::Euclidean;
-use crate::search::rows::Rows;
 use crate::search::tile;
 
 const SAMPLE: usize = 2048;
@@ -101,11 +102,9 @@ impl Directions {
     }
 }
 
-/// Clamps to 0..=255 and rounds. Adding 2²³ leaves the rounded value in the lowest bits, which
-/// vectorises where a cast does not.
 #[inline(always)]
 pub fn nearest_byte(value: f32) -> u8 {
-    (value.clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8
+    round::nearest(value.clamp(0.0, 255.0)) as u8
 }
 
 pub struct Components {

@@ -7,8 +7,8 @@
 use super::{Part, Sketched, Sketcher};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
+use crate::search::Rows;
 use crate::search::metric::Hamming;
-use crate::search::rows::Rows;
 
 /// Each layer is turned this much further, so that the busy middles of pixel rows do not pile up.
 const TWIST: u32 = 11;

@@ -17,12 +17,13 @@ mod tour;
 
 use std::ops::Range;
 
+use super::collector::Key;
 use super::metric::Metric;
-use super::top_k::Key;
 use super::{Search, Training};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::search::rows::Rows;
+use crate::runtime::memory;
+use crate::search::Rows;
 use clusters::Clusters;
 use level::Level;
 use tour::Member;
@@ -103,7 +104,7 @@ pub struct Index<M: Sketched> {
 }
 
 impl<M: Sketched> Index<M> {
-    pub fn build(job: &Job, Training { rows, ranks }: &Training) -> Result<Option<Self>> {
+    pub fn build(job: &Job, Training { rows, ties }: &Training) -> Result<Option<Self>> {
         let Some(sketcher) = M::Sketcher::fit(job, rows)? else {
             return Ok(None);
         };
@@ -115,7 +116,7 @@ impl<M: Sketched> Index<M> {
         };
         let limit = |level: usize, threshold| parts[level].limit(&sketcher, level, threshold);
         let levels = level::build::<M>(job, (parts.len(), rows.len()), at_place, limit)?;
-        let ranks = clusters.order.iter().map(|&row| ranks[row as usize]).collect();
+        let ranks = memory::collect(clusters.order.iter().map(|&row| ties.rank(row as usize)))?;
         Ok(Some(Self { sketcher, clusters, ranks, parts, levels }))
     }
 

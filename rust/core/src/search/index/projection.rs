@@ -22,8 +22,8 @@ use super::{Part, Sketched, Sketcher};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::simd::dispatch;
+use crate::search::Rows;
 use crate::search::metric::Euclidean;
-use crate::search::rows::Rows;
 
 const SHORTEST: usize = 16;
 const MAX_SKETCHES: usize = 4;

@@ -30,7 +30,7 @@ pub fn scan<M: Sketched>(
 ) -> Result<Answered> {
     let job = search.job;
     let queries: Vec<_> = group.iter().map(|member| member.query).collect();
-    let mut cascade = dispatch!(job.backend, |_| Cascade::new(index, search, sketches, &queries));
+    let mut cascade = dispatch!(job.backend, |_| Cascade::new(index, search, sketches, &queries))?;
     let strips = search.training.rows.len().div_ceil(STRIP_ROWS);
     let around = |strip: usize| strip.saturating_sub(NEAR)..strips.min(strip + NEAR + 1);
 

@@ -8,6 +8,9 @@
 //! caller's instruction set. The arithmetic is integer, or IEEE `f32` in a fixed order, so every
 //! CPU gives the same bytes. The settings were chosen by leave-one-out on MNIST's training set.
 
+use crate::images::shape::{DIGIT_PIXELS as PIXELS, SIDE};
+use crate::runtime::round;
+
 /// The number of bytes that describe an image.
 pub const LENGTH: usize = GRID * GRID * DIRECTIONS;
 
@@ -16,8 +19,6 @@ const GRID: usize = 5;
 /// The four axis directions, then the four diagonals.
 const DIRECTIONS: usize = 8;
 
-const SIDE: usize = 28;
-const PIXELS: usize = SIDE * SIDE;
 /// The side of the frame that holds the gradient: a row fills one 512-bit vector.
 const FRAME: usize = 32;
 /// Where the image starts in the frame.
@@ -166,7 +167,7 @@ fn deskew(image: &[u8; PIXELS], pose: &Pose, upright: &mut Upright) {
     for (y, start) in starts.iter_mut().enumerate() {
         let centre = pose.centre[0] + pose.slant * (f32::from(y as u8) - pose.centre[1]);
         let left = (centre - MIDDLE + PAD as f32).clamp(0.0, (PAD + SIDE) as f32);
-        *start = round(left * 256.0);
+        *start = round::nearest(left * 256.0) as u16;
     }
     for y in 0..SIDE {
         let (whole, part) = (usize::from(starts[y] / 256), starts[y] % 256);
@@ -194,8 +195,8 @@ fn split_directions(upright: &Upright, scales: [i16; 2], rows: &mut [Row; FRAME]
             let rising = above[x + 2] - below[x];
             let across = falling + rising + KERNEL_MIDDLE * (level[x + 2] - level[x]);
             let down = falling - rising + KERNEL_MIDDLE * (below[x + 1] - above[x + 1]);
-            let dx = scale(across * GRADIENT_GAIN, scales[0]);
-            let dy = scale(down * GRADIENT_GAIN, scales[1]);
+            let dx = times(across * GRADIENT_GAIN, scales[0]);
+            let dy = times(down * GRADIENT_GAIN, scales[1]);
             let parts: [i16; DIRECTIONS] = [
                 dx - dy.abs(),
                 -dx - dy.abs(),
@@ -215,7 +216,7 @@ fn split_directions(upright: &Upright, scales: [i16; 2], rows: &mut [Row; FRAME]
 
 /// Multiplies by a factor in 65,536ths.
 #[inline(always)]
-fn scale(value: i16, factor: i16) -> i16 {
+fn times(value: i16, factor: i16) -> i16 {
     ((i32::from(value) * i32::from(factor)) >> 16) as i16
 }
 
@@ -237,7 +238,7 @@ fn windows(centre: f32, pitch: f32) -> [Window; GRID] {
         window.first = (first as usize).clamp(1, FRAME - 1 - TAPS);
         let start = window.first as f32 - point;
         for (tap, weight) in window.weights.iter_mut().enumerate() {
-            *weight = round(WINDOW_PEAK * bell((start + tap as f32) * per_radius)) as i16;
+            *weight = round::nearest(WINDOW_PEAK * bell((start + tap as f32) * per_radius)) as i16;
         }
     }
     windows
@@ -261,7 +262,7 @@ fn pool<const N: usize>(
         let lines = &lines[window.first..][..TAPS];
         for (i, sum) in sums.iter_mut().enumerate() {
             for (line, &weight) in lines.iter().zip(&window.weights) {
-                *sum += scale(line[i], weight);
+                *sum += times(line[i], weight);
             }
         }
     }
@@ -315,7 +316,7 @@ fn normalise(pooled: &[Column; GRID], features: &mut [u8; LENGTH]) {
     }
     let gain = MEAN_FEATURE * LENGTH as f32 / total(&values);
     for (feature, value) in features.iter_mut().zip(values.as_flattened()) {
-        *feature = round(value * gain).min(255) as u8;
+        *feature = round::nearest(value * gain).min(255) as u8;
     }
 }
 
@@ -334,12 +335,6 @@ fn total(points: &[[f32; DIRECTIONS]; GRID * GRID]) -> f32 {
 #[inline(always)]
 fn sum(&[a, b, c, d, e, f, g, h]: &[f32; DIRECTIONS]) -> f32 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
-}
-
-/// Rounds a value in `0..=65_535`. Adding 2²³ leaves it in the low bits; `as` would not vectorise.
-#[inline(always)]
-fn round(value: f32) -> u16 {
-    (value + 8_388_608.0).to_bits() as u16
 }
 
 #[cfg(test)]

@@ -1,5 +1,8 @@
 //! Collecting a query's nearest rows, apart from computing their distances.
 
+use crate::runtime::error::Result;
+use crate::runtime::memory;
+
 /// A distance above a rank, so that plain integer order is the order of neighbours.
 pub type Key = u64;
 
@@ -13,6 +16,19 @@ pub fn split(key: Key) -> (u32, u32) {
     ((key >> 32) as u32, key as u32)
 }
 
+/// Takes the rows that a scan finds for one query, and tells it which are no longer of use.
+pub trait Collector {
+    /// Only keys below this are wanted. It never rises.
+    fn cutoff(&self) -> Key;
+    fn offer(&mut self, key: Key);
+
+    /// Rows further away than this are of no use. A row exactly this far may win on its rank.
+    #[inline(always)]
+    fn bound(&self) -> u32 {
+        split(self.cutoff()).0
+    }
+}
+
 /// Inserting moves up to k keys, so past this k they are gathered and thinned in bulk.
 const MAX_INSERTED: usize = 128;
 
@@ -20,34 +36,35 @@ pub struct TopK {
     k: usize,
     /// A sorted array of k keys, or for a large k up to twice as many in any order.
     keys: Vec<Key>,
-    /// No key from here up can be among the first k.
     cutoff: Key,
 }
 
 impl TopK {
-    pub fn new(k: usize) -> Self {
+    pub fn new(k: usize) -> Result<Self> {
         let keys = match k {
             ..=MAX_INSERTED => vec![Key::MAX; k],
-            _ => Vec::new(),
+            _ => memory::with_capacity(2 * k)?,
         };
-        let cutoff = Key::MAX;
-        Self { k, keys, cutoff }
+        Ok(Self { k, keys, cutoff: Key::MAX })
     }
 
-    /// Rows further away than this are of no use. A row exactly this far may win on its rank.
+    /// The first k keys, in order. At least k must have been offered.
+    pub fn sorted(&mut self) -> &[Key] {
+        if self.k > MAX_INSERTED {
+            self.keys.sort_unstable();
+        }
+        &self.keys[..self.k]
+    }
+}
+
+impl Collector for TopK {
     #[inline(always)]
-    pub fn threshold(&self) -> u32 {
-        split(self.cutoff).0
+    fn cutoff(&self) -> Key {
+        self.cutoff
     }
 
-    /// The threshold, and the rank that a row exactly that far away must be below.
     #[inline(always)]
-    pub fn cutoff(&self) -> (u32, u32) {
-        split(self.cutoff)
-    }
-
-    #[inline(always)]
-    pub fn offer(&mut self, key: Key) {
+    fn offer(&mut self, key: Key) {
         if key >= self.cutoff {
             return;
         }
@@ -68,13 +85,5 @@ impl TopK {
                 self.keys.truncate(self.k);
             }
         }
-    }
-
-    /// The first k keys, in order. At least k must have been offered.
-    pub fn sorted(&mut self) -> &[Key] {
-        if self.k > MAX_INSERTED {
-            self.keys.sort_unstable();
-        }
-        &self.keys[..self.k]
     }
 }
