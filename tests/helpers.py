@@ -41,6 +41,30 @@ def refusal(*arguments, code=1, **options):
     return message
 
 
+# Without numpy, whose own kernels may not run on an emulated CPU.
+DIGEST = """
+import hashlib, sys
+from digits_knn import _core
+from digits_knn.files.loading import load
+from digits_knn.model import Model, Settings
+training, queries = load("mnist:train").first(8501), load("mnist:test")
+digest = hashlib.sha256()
+for name in sys.argv[1:]:
+    model = Model(training, name, Settings())
+    for count in (3, 101):
+        found = model.answer(queries.first(count), [5], "neighbours")
+        digest.update(found.distances + found.indices)
+    assert all(model.usage) or name in ("sum", "random"), name
+print(_core.backend(), digest.hexdigest())
+"""
+
+
+def digest_of(strategies, emulator=(), env=None):
+    """The back end that another process uses, and a hash of what its scan and its index find."""
+    command = [*emulator, sys.executable, "-c", DIGEST, *strategies]
+    return subprocess.check_output(command, text=True, env=os.environ | (env or {})).split()
+
+
 def course_text(images, labels):
     lines = [str(len(images))]
     for image, label in zip(images, labels, strict=True):

@@ -11,6 +11,12 @@ STRATEGIES = [
     *(f"downsample{step}" for step in (2, 4, 8)),
     *(f"scale{side}" for side in (2, 4, 7)),
 ]
+# These need the inside of the core, or have no one right answer.
+ELSEWHERE = {
+    "gradient": ("rust/core/src/images/features/gradient/tests.rs", "matches_the_naive_features"),
+    "elastic": ("rust/core/src/classify/tests.rs", "elastic_ranks_the_nearest_by_gradient_again"),
+    "random": ("tests/test_oracle.py", "test_random_distances_are_a_permutation"),
+}
 
 
 def features(strategy, images):

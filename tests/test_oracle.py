@@ -1,12 +1,9 @@
 """The classifier against the oracle, and what its answers must not depend on."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import oracle
 import pytest
+from helpers import ROOT, digest_of
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -52,6 +49,7 @@ def test_the_index_matches_the_oracle_on_mnist_and_on_noise(strategy, mnist):
     # The first search scans, and the second builds the index.
     for _ in range(2):
         assert_array_equal(model.kneighbors(queries), expected)
+    assert (model._model.usage.indexed > 0) == (strategy != "sum")
 
 
 @pytest.mark.parametrize("strategy", ALL_STRATEGIES)
@@ -67,24 +65,37 @@ def test_order_threads_and_batches_change_nothing(strategy, mnist):
         assert_array_equal(np.concatenate([model.predict(b) for b in batches]), expected[:count])
 
 
-DIGEST = """
-import hashlib, digits_knn as dk
-x, y, queries, _ = dk.load_mnist()
-print(dk._core.backend())
-for name, _ in dk._core.strategies():
-    found = dk.KNNClassifier(strategy=name).fit(x[:5001], y[:5001]).kneighbors(queries[:601])
-    print(name, hashlib.sha256(b"".join(part.tobytes() for part in found)).hexdigest())
-"""
-
-
 def test_every_back_end_finds_the_same_neighbours():
-    digests = set()
-    for backend in _core.available_backends():
-        env = os.environ | {"DIGITS_KNN_SIMD": backend}
-        used, *lines = subprocess.check_output([sys.executable, "-c", DIGEST], env=env).splitlines()
-        assert used.decode() == backend
-        digests.add(tuple(lines))
-    assert len(digests) == 1
+    found = dict(
+        digest_of(ALL_STRATEGIES, env={"DIGITS_KNN_SIMD": backend})
+        for backend in _core.available_backends()
+    )
+    assert list(found) == _core.available_backends()
+    assert len(set(found.values())) == 1
+
+
+def test_every_strategy_has_an_oracle():
+    assert sorted([*oracle.STRATEGIES, *oracle.ELSEWHERE]) == sorted(ALL_STRATEGIES)
+    for path, test in oracle.ELSEWHERE.values():
+        assert f" {test}(" in (ROOT / path).read_text(encoding="utf-8")
+
+
+def test_random_distances_are_a_permutation(few):
+    model = KNNClassifier(60, strategy="random").fit(*few[:2])
+    distances, indices = model.kneighbors(few[2])
+    assert (distances == np.arange(1, 61)).all()
+    assert (np.sort(indices) == np.arange(60)).all()
+    assert len(np.unique(indices, axis=0)) == 12
+
+
+def test_answers_past_the_first_batch():
+    # A batch holds 2**22 neighbours, so with this k it is 1,398 queries.
+    training = np.random.default_rng(0).integers(0, 256, (3001, 4), np.uint8)
+    labels = np.arange(3001) % 7
+    model = KNNClassifier(3000, weights="distance").fit(training, labels)
+    for queries in (255 - training, None):
+        expected = oracle.neighbours("full", training, labels, queries, 3000)
+        assert_array_equal(model.kneighbors(queries), expected)
 
 
 @pytest.mark.parametrize(("first_two", "answer"), [(125, 3), (120, 2)])

@@ -10,11 +10,22 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, course_text, idx_bytes, linux_only, output, refusal, write_idx
+from helpers import (
+    COMMAND,
+    course_text,
+    digest_of,
+    idx_bytes,
+    linux_only,
+    output,
+    refusal,
+    run,
+    write_idx,
+)
 from numpy.testing import assert_array_equal
 
 from digits_knn import KNNClassifier
@@ -33,8 +44,10 @@ def test_ctrl_c_raises_and_leaves_the_model_usable(noise):
     # The timer can only fire during the search if the GIL is released.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt) as interrupt:
-        model.predict(noise[0])
-    assert interrupt.traceback[-1].name == "_answer"
+        model.predict(noise[0][:80_000])
+    assert interrupt.traceback[-1].name == "answer"
+    # These queries are one batch, which would be counted had it run to its end.
+    assert model._model.usage == (0, 0)
     assert model.kneighbors(noise[0][7:8])[1] == [[7]]
 
 
@@ -52,14 +65,18 @@ def terminal():
 def test_long_work_shows_progress_on_a_terminal_and_stops_at_ctrl_c(noise, terminal):
     import select
 
-    command = [*COMMAND, "mnist", "-j", "2", "-d", write_idx(noise * 2)]
+    # Unless it is cancelled, this takes hours.
+    command = [*COMMAND, "mnist", "-t", "elastic", "-k", "100000", "-d", write_idx(noise * 2)]
     env = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal[1], env=env) as process:
         shown = b""
         while b"%" not in shown and select.select([terminal[0]], [], [], 60)[0]:
             shown += os.read(terminal[0], 4096)
         process.send_signal(signal.SIGINT)
-        assert (process.wait(), process.stdout.read()) == (130, b"")
+        try:
+            assert (process.wait(60), process.stdout.read()) == (130, b"")
+        finally:
+            process.kill()
     assert b"Classifying" in shown
 
 
@@ -135,10 +152,10 @@ def test_heavy_and_optional_modules_stay_unimported(few):
     assert not modules & {"sklearn", "typer", "PIL"}
 
 
-def cap_memory():
+def cap_memory(megabytes=500):
     import resource
 
-    resource.setrlimit(resource.RLIMIT_AS, (500 * 2**20, 500 * 2**20))
+    resource.setrlimit(resource.RLIMIT_AS, (megabytes * 2**20,) * 2)
 
 
 IMAGE = np.zeros((1, 28, 28), np.uint8)
@@ -169,6 +186,33 @@ def test_too_much_is_refused_under_a_memory_cap(cause):
 
 
 @linux_only
+@pytest.mark.parametrize("megabytes", [100, 130, 160, 220, 300, 400])
+@pytest.mark.parametrize(
+    "arguments",
+    ["-t binary -n 300 -k 60000", "-t elastic -n 600", "-d data -n 600", "-d data -t sum"],
+)
+def test_running_out_of_memory_gives_a_message(arguments, megabytes):
+    images = np.random.default_rng(0).integers(
+        0, 256, (5_000_000 * ("-d" in arguments), 2, 2), np.uint8
+    )
+    write_idx([images, images[:, 0, 0], images[:600], images[:600, 0, 0]])
+    result = run("mnist", *arguments.split(), preexec_fn=partial(cap_memory, megabytes))
+    is_refused = result.stderr.count(b"\n") == 1 and b"not enough memory" in result.stderr
+    assert result.returncode == is_refused, result.stderr
+
+
+@linux_only
+def test_negative_n_jobs_counts_the_cores_that_may_be_used(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        assert KNNClassifier(n_jobs=-2)._threads() == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+@linux_only
 def test_no_distance_matrix_is_held():
     # 1,500 x 60,000 neighbours would take 720 MB.
     line = output("mnist", "-t", "scale7", "-k", 60_000, "-n", 1500, "-j", 2, preexec_fn=cap_memory)
@@ -177,13 +221,8 @@ def test_no_distance_matrix_is_held():
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="emulates an x86 CPU")
 @pytest.mark.parametrize(("cpu", "backend"), [("Nehalem", "portable"), ("Haswell", "avx2")])
-def test_older_cpus_give_the_same(cpu, backend, few):
+def test_older_cpus_give_the_same(cpu, backend):
     emulator = shutil.which("qemu-x86_64") or pytest.skip("qemu-user is not installed")
-
-    def emulated(*arguments):
-        return subprocess.check_output([emulator, "-cpu", cpu, *COMMAND, *arguments], text=True)
-
-    assert emulated("--version").endswith(f"({backend})\n")
-    for strategy in ("binary", "elastic"):
-        arguments = ("mnist", "-v", "-t", strategy, "-d", write_idx(few))
-        assert emulated(*arguments) == output(*arguments)
+    used, found = digest_of(["binary", "scale2", "elastic"], [emulator, "-cpu", cpu])
+    assert used == backend
+    assert found == digest_of(["binary", "scale2", "elastic"])[1]
