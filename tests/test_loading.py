@@ -12,6 +12,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 from digits_knn import load_images
+from digits_knn.files.folders import find_pictures
 
 
 @pytest.fixture
@@ -203,3 +204,12 @@ def test_every_format_gives_the_same_answers(few):
             output("convert", f"data:{part}", name.format(part))
         files = "--train", name.format("train"), "--test", name.format("test")
         assert output("mnist", "-v", "-t", "binary", *files) == expected
+
+
+def test_folders_are_listed_in_natural_order_without_clutter(tmp_path):
+    pictures = ["2.png", "10.JPG", "a/1.webp", "B/1.bmp"]
+    clutter = ["Thumbs.db", "notes.pdf", "._2.png", ".git/1.png", "__MACOSX/1.png", "model.h5"]
+    for name in pictures + clutter:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_pictures(tmp_path) == [tmp_path / name for name in pictures]

@@ -13,7 +13,7 @@ from helpers import linux_only, refusal
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from digits_knn import KNNClassifier, read_picture
-from digits_knn.pictures import find_pictures, picture_bytes
+from digits_knn.pictures import picture_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -234,15 +234,6 @@ def test_a_fork_in_the_middle_of_a_read_can_read():
         sys.exit(os.wait()[1] != 0)
     """
     subprocess.run([sys.executable, "-c", script, SAMPLES[0]], check=True)
-
-
-def test_folders_are_listed_in_natural_order_without_clutter(tmp_path):
-    pictures = ["2.png", "10.JPG", "a/1.webp", "B/1.bmp"]
-    clutter = ["Thumbs.db", "notes.pdf", "._2.png", ".git/1.png", "__MACOSX/1.png", "model.h5"]
-    for name in pictures + clutter:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    assert find_pictures(tmp_path) == [tmp_path / name for name in pictures]
 
 
 SAMPLES = [Path(__file__).parents[1] / "samples" / name for name in ("seven.png", "three.jpg")]

@@ -7,11 +7,9 @@ Only `read_picture` imports numpy, which takes longer than reading a picture doe
 from __future__ import annotations
 
 import os
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
@@ -28,8 +26,6 @@ MAX_PIXELS = 250_000_000
 
 # Pictures are reduced to between this size and twice it, which keeps a small digit legible.
 _WORKING_SIZE = 768
-# Formats in Pillow's table that it cannot decode by itself.
-_UNREADABLE_FORMATS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 
 if process.is_command:
     # Phone photos now exceed Pillow's limit. It warns above this, and refuses above twice this.
@@ -76,42 +72,15 @@ def picture_bytes(source: str | os.PathLike[str] | Image.Image) -> bytes:
             image = _reduced(source)
     else:
         name = os.fspath(source)
-        image = _load(name)
+        image = decode(name)
     for grey in _greys(image):
         if digit := _core.normalise_picture(grey.tobytes(), grey.width):
             return digit
     raise ValueError(f"{name}: blank picture: no digit stands out from the background")
 
 
-def ready_made_bytes(path: Path) -> bytes | None:
-    """The pixels of a picture that is already like MNIST's: 28x28, grey, and on black."""
-    image = _load(os.fspath(path))
-    if image.size != DIGIT_SHAPE or image.mode == "RGBA":
-        return None
-    pixels = image.convert("L").tobytes()
-    is_grey = all(channel.tobytes() == pixels for channel in image.split())
-    corners = (pixels[0], pixels[image.width - 1], pixels[-image.width], pixels[-1])
-    return pixels if is_grey and min(corners) == 0 else None
-
-
-def find_pictures(folder: Path) -> list[Path]:
-    """List the pictures in and below `folder`, with `2.png` before `10.png`."""
-    formats = Image.registered_extensions()
-    readable = (Image.OPEN.keys() | {"MPO"}) - _UNREADABLE_FORMATS
-    found: list[Path] = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir"))]
-        paths = (Path(parent, name) for name in files if not name.startswith("."))
-        found += (path for path in paths if formats.get(path.suffix.lower()) in readable)
-    return sorted(found, key=lambda path: ([_natural(part) for part in path.parts], path))
-
-
-def _natural(name: str) -> list[str | int]:
-    pieces = re.split(r"(\d+)", name.casefold())
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-
-
-def _load(path: str) -> Image.Image:
+def decode(path: str) -> Image.Image:
+    """An upright copy of a file's picture, of about the working size, in mode L, RGB or RGBA."""
     try:
         file = open(path, "rb")  # noqa: SIM115 (only a failure to open is an OSError)
     except OSError as error:

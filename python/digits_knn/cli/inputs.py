@@ -59,7 +59,8 @@ class Inputs:
 
     def _start(self, paths: list[str]) -> _Pending:
         # Importing Pillow here overlaps that with the fit too.
-        from digits_knn.pictures import find_pictures, picture_bytes
+        from digits_knn.files.folders import find_pictures
+        from digits_knn.pictures import picture_bytes
 
         pictures: list[str] = []
         for path in paths:

@@ -5,13 +5,14 @@ mod errors;
 mod files;
 mod images;
 mod model;
+mod pictures;
 mod run;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
-    use digits_knn_core::{STRATEGIES, Settings, Strategy, Weights, picture};
+    use digits_knn_core::{STRATEGIES, Settings, Strategy, Weights};
     use pyo3::prelude::*;
 
     use crate::errors::OrRaise;
@@ -74,8 +75,8 @@ mod _core {
         digits_knn_core::limits::check_size(count, pixels).or_raise()
     }
 
-    #[pyfunction]
-    fn normalise_picture(py: Python, grey: &[u8], width: usize) -> Option<Vec<u8>> {
-        py.detach(|| picture::normalise(grey, width)).map(Vec::from)
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        crate::pictures::register(module)
     }
 }
