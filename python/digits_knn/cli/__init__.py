@@ -1,8 +1,5 @@
 """The `digits-knn` command: picks the subcommand, and turns failures into one message."""
 
-import io
-import os
-import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -10,11 +7,14 @@ from typing import Annotated
 import typer
 
 from digits_knn import _core, process
+from digits_knn.cli import streams
 from digits_knn.cli.terminal import complain
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = ("text", "mnist", "predict", "compare", "convert")
 _OWN_OPTIONS = ("-h", "--help", "--version")
+# The Chicago program's options that `text` lacks.
+_MNIST_OPTIONS = ("-d", "-t", "-n", "-v", "--dir", "--type", "--train", "--test", "--verbose")
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,10 +45,18 @@ def _overview(
     """
 
 
+def _hint_at_mnist(arguments: list[str]) -> None:
+    if any(argument.startswith(_MNIST_OPTIONS) for argument in arguments):
+        line = " ".join(arguments)
+        complain(ValueError(f"these options need a command; try: digits-knn mnist {line}"))
+        sys.exit(2)
+
+
 def _run(arguments: list[str]) -> None:
     if not arguments and (sys.stdin is None or sys.stdin.isatty()):
         arguments = ["--help"]
     elif not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
+        _hint_at_mnist(arguments)
         arguments = ["text", *arguments]
     app = typer.Typer(
         add_completion=False,
@@ -61,16 +69,14 @@ def _run(arguments: list[str]) -> None:
     for name in arguments[:1] if arguments[0] in _COMMANDS else _COMMANDS:
         module = import_module(f"{__name__}.{name}")
         app.command(epilog=getattr(module, "EPILOG", None))(getattr(module, name))
-    app(arguments, prog_name="digits-knn")
+    # On Windows typer expands wildcards, but only in arguments that it takes from here.
+    sys.argv[1:] = arguments
+    app(prog_name="digits-knn")
 
 
 def main() -> None:
     process.is_command = True
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Results are the same bytes on every system, and no label is unprintable.
-        sys.stdout.reconfigure(newline="\n", errors="backslashreplace")
+    streams.set_up()
     try:
         try:
             _core.backend()
@@ -78,7 +84,7 @@ def main() -> None:
         finally:
             print(end="", flush=True)
     except (MemoryError, OSError, ValueError) as error:
-        complain(error)
-        # Output that could not be written must not be tried again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not streams.is_closed_pipe(error):
+            complain(error)
+        streams.abandon_output()
         sys.exit(1)

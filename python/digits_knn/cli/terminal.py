@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import threading
 from typing import TYPE_CHECKING, Self
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     import rich.progress
 
 _QUIET_SECONDS = 1.0
+# Controls, line breaks, what reverses the direction of text, and bytes that were not UTF-8.
+_STEERING = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def printable(value: object) -> str:
@@ -19,14 +22,15 @@ def printable(value: object) -> str:
     text = str(value)
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return re.sub(_STEERING, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def complain(error: Exception) -> None:
     message = str(error) or "not enough memory"
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename or 'standard output'}: {error.strerror}"
-    print(f"digits-knn: {printable(message)}", file=sys.stderr)
+    if sys.stderr is not None:
+        print(f"digits-knn: {printable(message)}", file=sys.stderr)
 
 
 class ProgressBar:
