@@ -36,7 +36,8 @@ fn mnist(criterion: &mut Criterion) {
 
     let digits: Vec<_> = labels.iter().map(|&label| label as u8).collect();
     let file = text::write(&training, &digits, Settings::DEFAULT.threshold).unwrap();
-    let read_text = || formats::read(Source::new(&job, &file[..], None).unwrap(), None).unwrap();
+    let read_text =
+        || formats::read(Source::new(&job, &file[..], None).unwrap(), Default::default()).unwrap();
     criterion.bench_function("read/course text", |b| b.iter(read_text));
     criterion.bench_function("read/gzipped idx", |b| b.iter(read_training));
 }

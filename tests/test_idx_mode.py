@@ -78,7 +78,7 @@ LAYOUTS = {
     "Kaggle": [("{0}/{0}".format, bytes), (lambda name: name.replace("-idx", ".idx"), bytes)],
     "Kaggle's folders alone": [("{0}/{0}".format, bytes)],
     "torchvision": [("MNIST/raw/{}".format, bytes)],
-    "EMNIST": [(lambda name: "emnist-digits-" + name.replace("t10k", "test"), bytes)],
+    "a prefix": [(lambda name: "kana-digits-" + name.replace("t10k", "test"), bytes)],
 }
 
 

@@ -1,4 +1,4 @@
-"""Tables, archives and folders, through the one loader."""
+"""Tables and archives, through the one loader."""
 
 import gzip
 import zipfile
@@ -9,10 +9,8 @@ import pandas as pd
 import pytest
 from helpers import output, refusal, table_rows, write_idx, write_table
 from numpy.testing import assert_array_equal
-from PIL import Image
 
 from digits_knn import load_images
-from digits_knn.files.folders import find_pictures
 
 
 @pytest.fixture
@@ -117,13 +115,6 @@ def test_faults_are_refused_with_row_and_column(column, cell, cause, end, rows):
     assert cause in message
 
 
-def test_ambiguous_tables_are_refused(rows):
-    with pytest.raises(ValueError, match="which holds the labels"):
-        load_images(write_table(label_last(rows, "")[1:]))
-    with pytest.raises(ValueError, match="add a header"):
-        load_images(write_table([["1", *row] for row in rows[1:]]))
-
-
 def test_kerass_archive(few):
     np.savez_compressed(
         "mnist.npz", **dict(zip(["x_train", "y_train", "x_test", "y_test"], few, strict=True))
@@ -147,7 +138,7 @@ def test_archives_are_never_unpickled(few):
 
 
 def test_bad_archives_are_refused(few):
-    np.savez("names.npz", cats=few[0])
+    np.savez("names.npz", cats=few[0], dogs=255 - few[0])
     np.savez("values.npz", x=few[0] - 0.5)
     Path("short.npz").write_bytes(Path("names.npz").read_bytes()[:999])
     np.savez("letters.npz", x=few[0], y=np.full(60, 2**31 - 1, np.uint32).view("U1"))
@@ -160,25 +151,6 @@ def test_bad_archives_are_refused(few):
     for name, cause in causes.items():
         with pytest.raises(ValueError, match=f"{name}.npz: .*{cause}"):
             load_images(f"{name}.npz")
-
-
-def save_pictures(folder, images, labels, change=lambda image: image):
-    for number, (image, label) in enumerate(zip(images, labels, strict=True)):
-        Path(folder, str(label)).mkdir(parents=True, exist_ok=True)
-        change(Image.fromarray(image)).save(Path(folder, str(label), f"{number}.png"))
-
-
-def test_a_folder_in_mnists_form_is_taken_as_it_is(few):
-    images, labels = np.roll(few[2], 3, axis=2), few[3]
-    save_pictures("set/testing", images, labels)
-    order = np.argsort(labels, kind="stable")
-    assert_loads("set/testing", images[order], labels[order])
-    assert_loads("set:test", images[order], labels[order])
-
-
-def test_a_folder_of_other_pictures_is_normalised(few):
-    save_pictures("mine", 255 - few[2], few[3], lambda image: image.resize((90, 90)))
-    assert output("mnist", "-t", "elastic", "--test", "mine") == "elastic 1 12 12 0 0\n"
 
 
 def test_labels_are_found_where_a_folder_is_named_like_its_idx_file(few):
@@ -204,12 +176,3 @@ def test_every_format_gives_the_same_answers(few):
             output("convert", f"data:{part}", name.format(part))
         files = "--train", name.format("train"), "--test", name.format("test")
         assert output("mnist", "-v", "-t", "binary", *files) == expected
-
-
-def test_folders_are_listed_in_natural_order_without_clutter(tmp_path):
-    pictures = ["2.png", "10.JPG", "a/1.webp", "B/1.bmp"]
-    clutter = ["Thumbs.db", "notes.pdf", "._2.png", ".git/1.png", "__MACOSX/1.png", "model.h5"]
-    for name in pictures + clutter:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    assert find_pictures(tmp_path) == [tmp_path / name for name in pictures]

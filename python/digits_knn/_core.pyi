@@ -22,6 +22,7 @@ __all__ = [
     "read_idx_images",
     "read_idx_labels",
     "read_text",
+    "single_image",
     "strategies",
     "write_idx_images",
     "write_idx_labels",
@@ -70,6 +71,7 @@ class Images:
         """`numbers` are uint32."""
 
     def followed_by(self, others: Images) -> Images: ...
+    def transposed(self) -> Images: ...
     def to_bytes(self) -> bytearray:
         """The pixels from 0 to 255, but bits as 0 and 1."""
 
@@ -111,8 +113,17 @@ def can_take(strategy: str, images: Images, threshold: int) -> bool: ...
 def check_size(count: int, pixels: int) -> None: ...
 def normalise_picture(grey: bytes, width: int) -> bytes | None: ...
 def read_file(
-    path: _Path, pixels: int | None
-) -> tuple[Literal["idx", "text", "table"], list[tuple[Images, bytes | list[str] | None]]]: ...
+    path: _Path, pixels: int | None, label_column: str | None
+) -> tuple[
+    Literal["idx", "text", "bitmap", "table"],
+    list[tuple[Images, bytes | list[str] | None]],
+    list[str] | None,
+]:
+    """The format, each set of images with its labels, and a table's own ids."""
+
+def single_image(path: _Path) -> Literal["picture", "bitmap"] | None:
+    """What the file is, if it starts like a single image."""
+
 def read_text(paths: Sequence[_Path]) -> list[tuple[Images, bytes]]: ...
 def read_idx_images(path: _Path) -> Images: ...
 def read_idx_labels(path: _Path) -> bytearray:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from digits_knn.arrays import to_array
 from digits_knn.files.loading import load, load_idx_folder
+from digits_knn.files.request import Request
 from digits_knn.samples import Samples
 
 
@@ -32,23 +33,28 @@ def load_mnist(
     return to_array(train.images), _labels(train), to_array(test.images), _labels(test)
 
 
-def load_images(path: str | os.PathLike[str]) -> tuple[NDArray[np.uint8], NDArray[Any] | None]:
+def load_images(
+    path: str | os.PathLike[str], label_column: str | None = None
+) -> tuple[NDArray[np.uint8], NDArray[Any] | None]:
     """Load one set of images, in any format that the command reads.
 
     Parameters
     ----------
     path : path
-        Course text, idx images, CSV or TSV (each plain or gzipped), ``.npz``, or a folder of
-        pictures with one subfolder for each label. Where it holds a training and a test set,
-        add ``:train`` or ``:test``, as in ``"mnist:test"``. ``"handwriting"`` is the training set
-        for people's own pictures: MNIST's, and drawn forms that it lacks.
+        Course text, idx images, CSV, TSV or ARFF (each plain or gzipped), ``.npz``, ``.npy``, or a
+        folder of pictures with one subfolder for each label. Where it holds a training and a test
+        set, add ``:train`` or ``:test``, as in ``"mnist:test"``. ``"handwriting"`` is the training
+        set for people's own pictures: MNIST's, and drawn forms that it lacks.
+    label_column : str, optional
+        Where a table has its labels: ``"first"``, ``"last"``, ``"none"`` or a column's name. By
+        default that is found from the table, which is refused if it leaves a doubt.
 
     Returns
     -------
     images : ndarray of uint8, of shape (n, height, width) or (n, pixels)
     labels : ndarray of integers or strings, or None if the file has none
     """
-    samples = load(path)
+    samples = load(path, Request(label_column=label_column))
     return to_array(samples.images), None if samples.labels is None else _labels(samples)
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import isqrt, prod
 from os.path import basename
+from pathlib import Path
 
 from digits_knn._core import Images
 
@@ -18,9 +19,24 @@ OnProgress = Callable[[float], object]
 
 
 class Samples:
-    """`name` says in messages where the images came from."""
+    """`name` says in messages where the images came from.
 
-    def __init__(self, name: str, images: Images, labels: Sequence[Label] | None) -> None:
+    `files` are all that were read, and `part` is which of their sets this is, if they name it.
+    `ids` are a table's own names for its rows. `normalised` says that the images were made from
+    pictures by normalising, so that queries must be too.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        images: Images,
+        labels: Sequence[Label] | None,
+        *,
+        files: Sequence[Path] = (),
+        part: str | None = None,
+        ids: list[str] | None = None,
+        normalised: bool = False,
+    ) -> None:
         if not len(images):
             raise ValueError(f"{name}: there are no images")
         if labels is not None and len(labels) != len(images):
@@ -28,6 +44,7 @@ class Samples:
         self.name = name
         self.images = images
         self.labels = labels
+        self.files, self.part, self.ids, self.normalised = files, part, ids, normalised
 
     def __len__(self) -> int:
         return len(self.images)
@@ -53,7 +70,8 @@ class Samples:
     def required_labels(self) -> Sequence[Label]:
         if self.labels is None:
             raise ValueError(
-                f"{self.name}: the images have no labels, so they can only be given to `predict`"
+                f"{self.name}: the images have no labels, so they can only be given to `predict`; "
+                "if a table has them, name their column with --label-column"
             )
         return self.labels
 

@@ -7,9 +7,9 @@ import typer
 
 from digits_knn import _core
 from digits_knn.cli import options, sources
+from digits_knn.cli.reporting import check_report, write_report
 from digits_knn.cli.terminal import ProgressBar
 from digits_knn.evaluation import Score, Trial
-from digits_knn.files.atomic import check_writable, write_whole
 from digits_knn.model import MAX_K, Settings
 
 EPILOG = options.STRATEGY_LIST
@@ -36,6 +36,7 @@ def compare(
     folder: options.Folder = None,
     train: options.Train = None,
     test: options.Test = None,
+    label_column: options.LabelColumn = None,
     weights: options.Weights = options.Weighting.uniform,
     threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
     seed: options.Seed = 0,
@@ -60,12 +61,13 @@ def compare(
     ks = _parse_ks(k_list)
     if leave_one_out and test:
         raise typer.BadParameter("--leave-one-out uses no test images", param_hint="'--test'")
-    if report:
-        check_writable(report, force)
     with ProgressBar() as bar:
-        training = sources.training_samples(folder, train)
-        tested = None if leave_one_out else sources.test_samples(folder, test, training)
+        training = sources.training_samples(folder, train, label_column)
+        tested = (
+            None if leave_one_out else sources.test_samples(folder, test, label_column, training)
+        )
         trial = Trial(training, tested, Settings(weights, threads, threshold, seed), count)
+        check_report(report, trial, force)
         suitable = (
             n for n, _ in _core.strategies() if _core.can_take(n, training.images, threshold)
         )
@@ -74,18 +76,15 @@ def compare(
             trial.score(name, ks, bar.stage(f"{name} ({number} of {len(names)})"))
             for number, name in enumerate(names, 1)
         ]
-        scores = [score for row in rows for score in row]
-        if report:
-            from digits_knn.report import render
-
-            best = min(scores, key=lambda score: score.error)
-            write_whole({report: render(trial, scores, best)}, force)
-    if as_json:
-        print(
-            json.dumps([{f: getattr(score, f) for f in _JSON_FIELDS} for score in scores], indent=2)
-        )
-    else:
-        _print_table(rows)
+    scores = [score for row in rows for score in row]
+    try:
+        write_report(report, trial, scores, min(scores, key=lambda score: score.error), force)
+    finally:  # A report that fails must not cost the scores.
+        if as_json:
+            fields = [{field: getattr(score, field) for field in _JSON_FIELDS} for score in scores]
+            print(json.dumps(fields, indent=2))
+        else:
+            _print_table(rows)
 
 
 def _parse_ks(text: str) -> list[int]:

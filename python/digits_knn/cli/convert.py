@@ -9,8 +9,9 @@ from digits_knn import _core
 from digits_knn.cli import options
 from digits_knn.cli.terminal import ProgressBar
 from digits_knn.files import saving
-from digits_knn.files.atomic import check_writable, write_whole
-from digits_knn.files.loading import load
+from digits_knn.files.atomic import check_not_input, check_writable, write_whole
+from digits_knn.files.loading import load, split_part
+from digits_knn.files.request import Request
 
 
 def convert(
@@ -23,6 +24,7 @@ def convert(
     ],
     count: options.Count = 0,
     per_label: options.PerLabel = None,
+    label_column: options.LabelColumn = None,
     threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
     force: options.Force = False,
 ) -> None:
@@ -42,10 +44,13 @@ def convert(
         saving.format_of(destination)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="DEST") from None
+    check_not_input(destination, [split_part(source)[0]])
     check_writable(destination, force)
     with ProgressBar() as bar:
-        samples = load(source)
-        if per_label:
-            samples = samples.first_per_label(per_label)
+        whole = load(source, Request(label_column=label_column))
+        samples = whole.first_per_label(per_label) if per_label else whole
         bar.stage("Writing")
-        write_whole(saving.encode(samples.first(count), destination, threshold), force)
+        files = saving.encode(samples.first(count), destination, threshold)
+        for path in files:
+            check_not_input(path, whole.files)
+        write_whole(files, force)

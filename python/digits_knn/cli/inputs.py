@@ -1,19 +1,27 @@
 """What `predict` is asked about. Pictures are read in the background, while the model is fitted."""
 
-import os
+from __future__ import annotations
+
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from digits_knn import _core
-from digits_knn.files.loading import load, names_data
-from digits_knn.samples import DIGIT_SHAPE, OnProgress, Samples
+from digits_knn.files import idx
+from digits_knn.files.listing import Kind, kind_of, scan
+from digits_knn.files.loading import load, split_part
+from digits_knn.files.request import Request
+from digits_knn.samples import OnProgress, Samples
+
+if TYPE_CHECKING:
+    from digits_knn.files.preparing import Prepared
 
 # Each may hold a whole decoded photo.
 _MAX_READERS = 8
 
-_Pending = list[tuple[str, Future[bytes]]]
+_Pending = list[tuple[str, "Future[Prepared]"]]
 
 
 class Batch(NamedTuple):
@@ -24,17 +32,27 @@ class Batch(NamedTuple):
     def name(self, number: int) -> str:
         return self.pictures[number] if self.pictures else f"{self.samples.name}:{number + 1}"
 
+    def id(self, number: int) -> str | None:
+        ids = self.pictures or self.samples.ids
+        return ids[number] if ids else None
+
 
 class Inputs:
-    """A refused input does not stop the others; its error is kept in `refusals`."""
+    """A refused input does not stop the others; its error is kept in `refusals`.
 
-    def __init__(self, paths: list[str], threads: int | None) -> None:
+    Pictures are prepared like `training`. None stands for the handwriting, which is normalised.
+    """
+
+    def __init__(self, paths: list[str], training: Samples | None, threads: int | None) -> None:
         self.refusals: list[Exception] = []
+        self._named = list(self._expanded(paths))
         self._pool = ThreadPoolExecutor(min(threads or _core.cores(), _MAX_READERS))
-        self._runs: list[str | Future[_Pending]] = []
-        for is_data, run in groupby(paths, names_data):
-            names = list(run)
-            self._runs += names if is_data else [self._pool.submit(self._start, names)]
+        self._runs: list[tuple[str, Kind | None] | Future[_Pending]] = []
+        for kind, run in groupby(self._named, lambda named: named[1]):
+            if kind == "picture":
+                self._runs.append(self._pool.submit(self._start, [n for n, _ in run], training))
+            else:
+                self._runs += run
 
     def __enter__(self) -> Self:
         return self
@@ -42,14 +60,22 @@ class Inputs:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def read(self, training: Samples, progress: OnProgress) -> list[Batch]:
+    @property
+    def files(self) -> list[Path]:
+        return [split_part(name)[0] for name, _ in self._named]
+
+    def read(
+        self, training: Samples, label_column: str | None, progress: OnProgress
+    ) -> list[Batch]:
+        request = Request("test", training, label_column, wants_labels=False)
         batches = []
         for run in self._runs:
             try:
-                if isinstance(run, str):
-                    batch: Batch | None = Batch(load(run, "test", training.pixel_count), [])
-                else:
+                if isinstance(run, Future):
                     batch = self._gather(run.result(), progress)
+                else:
+                    name, kind = run
+                    batch = Batch(load(name, request), [name] if kind else [])
                 if batch:
                     batch.samples.check_comparable(training)
                     batches.append(batch)
@@ -57,28 +83,44 @@ class Inputs:
                 self.refusals.append(refusal)
         return batches
 
-    def _start(self, paths: list[str]) -> _Pending:
-        # Importing Pillow here overlaps that with the fit too.
-        from digits_knn.files.folders import find_pictures
-        from digits_knn.pictures import picture_bytes
+    def _expanded(self, names: list[str]) -> Iterator[tuple[str, Kind | None]]:
+        """Each single image with its kind, and each set of images with None."""
+        for name in names:
+            path = Path(name)
+            try:
+                if path.is_dir():
+                    yield from _in_folder(path)
+                elif path.exists() and not path.is_file() and not path.suffix:
+                    yield name, "picture"  # A pipe cannot be looked into and then read.
+                else:
+                    yield name, kind_of(path)
+            except (OSError, ValueError) as refusal:
+                self.refusals.append(refusal)
 
-        pictures: list[str] = []
-        for path in paths:
-            found = find_pictures(Path(path)) if os.path.isdir(path) else [path]
-            if not found:
-                self.refusals.append(FileNotFoundError(f"{path}: the folder holds no pictures"))
-            pictures += map(str, found)
-        return [(picture, self._pool.submit(picture_bytes, picture)) for picture in pictures]
+    def _start(self, paths: list[str], training: Samples | None) -> _Pending:
+        # Importing Pillow here overlaps that with the fit too.
+        from digits_knn.files.preparing import Preparation, prepare
+
+        how = Preparation.like(training) if training else Preparation.NORMALISE
+        return [(path, self._pool.submit(prepare, path, how)) for path in paths]
 
     def _gather(self, pending: _Pending, progress: OnProgress) -> Batch | None:
-        paths, pixels = [], bytearray()
+        from digits_knn.files.preparing import to_images
+
+        paths, prepared = [], []
         for done, (path, picture) in enumerate(pending):
             progress(done / len(pending))
             try:
-                pixels += picture.result()
+                prepared.append(picture.result())
                 paths.append(path)
             except (OSError, ValueError) as refusal:
                 self.refusals.append(refusal)
-        if not paths:
-            return None
-        return Batch(Samples(paths[0], _core.Images(pixels, DIGIT_SHAPE, "ink"), None), paths)
+        return Batch(Samples(paths[0], to_images(prepared), None), paths) if paths else None
+
+
+def _in_folder(folder: Path) -> list[tuple[str, Kind | None]]:
+    if found := scan(folder).images():
+        return [(str(path), kind) for path, kind in found.items()]
+    if idx.find_images(folder, "test"):
+        return [(str(folder), None)]
+    raise FileNotFoundError(f"{folder}: the folder holds no pictures")

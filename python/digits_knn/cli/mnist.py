@@ -6,9 +6,9 @@ import typer
 
 from digits_knn import _core
 from digits_knn.cli import options, sources
+from digits_knn.cli.reporting import check_report, write_report
 from digits_knn.cli.terminal import ProgressBar, printable
-from digits_knn.evaluation import Trial
-from digits_knn.files.atomic import check_writable, write_whole
+from digits_knn.evaluation import Score, Trial
 from digits_knn.model import Settings
 
 EPILOG = options.STRATEGY_LIST
@@ -26,6 +26,7 @@ def mnist(
     ] = False,
     train: options.Train = None,
     test: options.Test = None,
+    label_column: options.LabelColumn = None,
     weights: options.Weights = options.Weighting.uniform,
     threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
     seed: options.Seed = 0,
@@ -44,19 +45,20 @@ def mnist(
       digits-knn mnist -d fashion/ -v         other idx files, image by image
       digits-knn mnist --train a.csv --test b.csv --report mistakes.html
     """
-    if report:
-        check_writable(report, force)
     with ProgressBar() as bar:
-        training = sources.training_samples(folder, train)
-        settings = Settings(weights, threads, threshold, seed)
-        trial = Trial(training, sources.test_samples(folder, test, training), settings, count)
+        training = sources.training_samples(folder, train, label_column)
+        tested = sources.test_samples(folder, test, label_column, training)
+        trial = Trial(training, tested, Settings(weights, threads, threshold, seed), count)
+        check_report(report, trial, force)
         others = [other for other in _REPORTED_KS if report and k != other <= trial.max_k]
         scores = trial.score(strategy, [k, *others], bar.stage("Classifying"))
-        score = scores[0]
-        if report:
-            from digits_knn.report import render
+    try:
+        write_report(report, trial, scores, scores[0], force)
+    finally:  # A report that fails must not cost the score.
+        _print_score(trial, scores[0], verbose)
 
-            write_whole({report: render(trial, scores, score)}, force)
+
+def _print_score(trial: Trial, score: Score, verbose: bool) -> None:
     if verbose:
         lines = (
             f"{number} {printable(label)} {printable(answer)}{'' if label == answer else ' XXX'}\n"
@@ -65,4 +67,6 @@ def mnist(
             )
         )
         print("".join(lines), end="")
-    print(strategy, k, score.n, score.correct, score.n - score.correct, f"{score.error:g}")
+    print(
+        score.strategy, score.k, score.n, score.correct, score.n - score.correct, f"{score.error:g}"
+    )

@@ -92,11 +92,19 @@ Train = Annotated[
     typer.Option(
         "--train",
         metavar="PATH",
-        help="Training images: course text, idx, CSV, TSV, .npz or a folder of pictures.",
+        help="Training images: course text, idx, a table, .npz, .npy or a folder of pictures.",
     ),
 ]
 Test = Annotated[
     str | None, typer.Option("--test", metavar="PATH", help="Test images, in any of those forms.")
+]
+LabelColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--label-column",
+        metavar="first|last|none|NAME",
+        help="Where tables have their labels.  [default: found from the table]",
+    ),
 ]
 Report = Annotated[
     Path | None,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -12,7 +13,7 @@ from digits_knn.cli import options, sources
 from digits_knn.cli.drawing import draw_beside_neighbours
 from digits_knn.cli.inputs import Batch, Inputs
 from digits_knn.cli.terminal import ProgressBar, complain, printable
-from digits_knn.files.atomic import check_writable, write_whole
+from digits_knn.files.atomic import check_not_input, check_writable, write_whole
 from digits_knn.files.loading import load_handwriting
 from digits_knn.model import Detail, Model, Settings, Verdict
 
@@ -47,6 +48,7 @@ def predict(
     folder: options.Folder = None,
     train: options.Train = None,
     test: options.Test = None,
+    label_column: options.LabelColumn = None,
     weights: options.Weights = options.Weighting.uniform,
     threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
     seed: options.Seed = 0,
@@ -70,17 +72,18 @@ def predict(
         raise typer.BadParameter("name a picture, a folder or a table", param_hint="PICTURE")
     if as_json and explain:
         raise typer.BadParameter("cannot be combined with --json", param_hint="'--explain'")
-    if output:
-        check_writable(output, force)
-    with ProgressBar() as bar, Inputs(paths, threads) as inputs:
-        training = (
-            sources.training_samples(folder, train) if folder or train else load_handwriting()
-        )
+    with ProgressBar() as bar, ExitStack() as stack:
+        own = sources.training_samples(folder, train, label_column) if folder or train else None
+        inputs = stack.enter_context(Inputs(paths, own, threads))
+        training = own or load_handwriting()
+        if output:
+            check_not_input(output, [*training.files, *inputs.files])
+            check_writable(output, force)
         usual = (
             _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
         )
         model = Model(training, strategy or usual, Settings(weights, threads, threshold, seed))
-        batches = inputs.read(training, bar.stage("Reading"))
+        batches = inputs.read(training, label_column, bar.stage("Reading"))
         detail: Detail = "neighbours" if as_json or explain else "winning shares"
         answers = list(_answer(model, batches, k, detail, bar))
     for refusal in inputs.refusals:
@@ -88,9 +91,8 @@ def predict(
     if output and answers:
         from digits_knn.files.saving import encode_submission
 
-        # Rows are numbered from 1; a picture is better known by its path.
         rows = (
-            (batch.pictures[number] if batch.pictures else place, verdict.label)
+            (batch.id(number) or place, verdict.label)
             for place, (batch, number, verdict) in enumerate(answers, 1)
         )
         write_whole(encode_submission(rows, output), force)

@@ -1,73 +1,130 @@
-"""A folder of pictures with one subfolder for each label."""
+"""A folder of pictures or text bitmaps: which of its subfolders are parts, and which labels."""
 
-import os
-import re
+from collections import Counter
 from pathlib import Path
-
-from PIL import Image
 
 from digits_knn import _core
 from digits_knn.files.labels import parse_labels
-from digits_knn.pictures import decode, picture_bytes
-from digits_knn.samples import DIGIT_SHAPE, Samples
+from digits_knn.files.listing import BITMAP_NAME, Folder, scan
+from digits_knn.files.names import part_of
+from digits_knn.files.request import Request
+from digits_knn.samples import Samples
 
-# Formats in Pillow's table that it cannot decode by itself.
-_UNREADABLE_FORMATS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 
-
-def read(folder: Path) -> Samples:
-    paths = find_pictures(folder)
-    if not paths:
+def read(path: Path, request: Request) -> Samples:
+    folder = _choose_part(_unwrapped(scan(path)), request)
+    kinds = folder.images()
+    if not kinds:
         raise FileNotFoundError(
-            f"{folder}: found neither idx files, such as train-images-idx3-ubyte, nor pictures"
+            f"{path}: found neither idx files, such as train-images-idx3-ubyte, nor pictures; "
+            "a table or an array is named by its own file"
         )
-    loose = [path for path in paths if path.parent == folder]
-    if 0 < len(loose) < len(paths):
-        raise ValueError(f"{loose[0]}: the picture is not in a label's subfolder, as others are")
-    names = [path.relative_to(folder).parts[0] for path in paths]
-    if {"train", "test"} <= {name.removesuffix("ing") for name in names}:
-        raise ValueError(f"{folder}: holds a training and a test set; name one of its subfolders")
-    pixels = _ready_made(paths)
-    if pixels:
-        images = _core.Images(pixels, DIGIT_SHAPE)
+    paths, names = list(kinds), _subfolder_names(folder)
+    if odd := [path for path in paths if kinds[path] != kinds[paths[0]]]:
+        raise ValueError(f"{odd[0]}: the folder mixes pictures and text bitmaps")
+    if kinds[paths[0]] == "bitmap":
+        images, normalised, names = _read_bitmaps(paths), False, _bitmap_labels(paths, names)
     else:
-        images = _core.Images(b"".join(map(picture_bytes, paths)), DIGIT_SHAPE, "ink")
-    return Samples(str(folder), images, None if loose else parse_labels(names))
+        from digits_knn.files.preparing import read_pictures
+
+        images, normalised = read_pictures(paths, request.training)
+    if request.part == "train" and names and len(set(names)) == 1:
+        raise ValueError(
+            f"{folder.path}: every image would have the label {names[0]!r}; "
+            "put those of each label in a subfolder of their own"
+        )
+    labels = names and parse_labels(names)
+    return Samples(str(folder.path), images, labels, files=paths, normalised=normalised)
 
 
-def _ready_made(paths: list[Path]) -> bytearray | None:
-    """The pixels as they are, if every picture is already in MNIST's form."""
-    pixels = bytearray()
-    for path in paths:
-        if (image := ready_made_bytes(path)) is None:
-            return None
-        pixels += image
-    return pixels
+def _unwrapped(folder: Folder) -> Folder:
+    """Go down through each lone subfolder that is neither a part nor a label."""
+    while not folder.files and len(folder.subfolders) == 1:
+        inner = folder.subfolders[0]
+        name, is_twin = inner.path.name, inner.path.name == folder.path.name
+        if not is_twin and (part_of(name) or _is_plain_label(name) or not inner.subfolders):
+            break
+        folder = inner
+    return folder
 
 
-def ready_made_bytes(path: Path) -> bytes | None:
-    """The pixels of a picture that is already like MNIST's: 28x28, grey, and on black."""
-    image = decode(os.fspath(path))
-    if image.size != DIGIT_SHAPE or image.mode == "RGBA":
+def _choose_part(folder: Folder, request: Request) -> Folder:
+    parts = [part_of(sub.path.name) for sub in folder.subfolders]
+    if not any(parts):
+        request.choose([None], folder.path)
+        return folder
+    if folder.files or None in parts or len(set(parts)) < len(parts):
+        names = [path.name for path in [*(sub.path for sub in folder.subfolders), *folder.files]]
+        named = next(name for name in names if part_of(name))
+        others = ", ".join([name for name in names if name != named][:5])
+        raise ValueError(
+            f"{folder.path}: {named} is the name of a part of a data set, but beside it are "
+            f"{others}; name the subfolder to read, or rename {named} if it is a label"
+        )
+    chosen = folder.subfolders[parts.index(request.choose(parts, folder.path))]
+    # A part may be divided again, but need not be.
+    return _choose_part(_unwrapped(chosen), request._replace(is_named=False, part=None))
+
+
+def _subfolder_names(folder: Folder) -> list[str] | None:
+    """For each image, the name of the subfolder that it is below."""
+    if not folder.subfolders:
         return None
-    pixels = image.convert("L").tobytes()
-    is_grey = all(channel.tobytes() == pixels for channel in image.split())
-    corners = (pixels[0], pixels[image.width - 1], pixels[-image.width], pixels[-1])
-    return pixels if is_grey and min(corners) == 0 else None
+    if folder.files:
+        raise ValueError(
+            f"{min(folder.files)}: the image is not in a label's subfolder, as others are"
+        )
+    if folder.imageless:
+        raise ValueError(f"{folder.imageless[0]}: the subfolder holds files, but no pictures")
+    _check_depth(folder)
+    return [sub.path.name for sub in folder.subfolders for _ in sub.images()]
 
 
-def find_pictures(folder: Path) -> list[Path]:
-    """List the pictures in and below `folder`, with `2.png` before `10.png`."""
-    formats = Image.registered_extensions()
-    readable = (Image.OPEN.keys() | {"MPO"}) - _UNREADABLE_FORMATS
-    found: list[Path] = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir"))]
-        paths = (Path(parent, name) for name in files if not name.startswith("."))
-        found += (path for path in paths if formats.get(path.suffix.lower()) in readable)
-    return sorted(found, key=lambda path: ([_natural(part) for part in path.parts], path))
+def _check_depth(folder: Folder) -> None:
+    """Refuse where the labels, or the parts, may as well be the folders one level further down."""
+    deeper = [inner.path for sub in folder.subfolders for inner in _unwrapped(sub).subfolders]
+    deeper = [path for path in deeper if path.name != path.parent.name]
+    counts = Counter(path.name for path in deeper)
+    are_plain = all(_is_plain_label(sub.path.name) for sub in folder.subfolders)
+    for path in deeper:
+        recurs = counts[path.name] > 1
+        if part_of(path.name) or (_is_plain_label(path.name) + recurs > are_plain):
+            raise ValueError(
+                f"{folder.path}: the label of {path} could be {path.name!r} or "
+                f"{path.relative_to(folder.path).parts[0]!r}; name a folder whose subfolders are "
+                "the labels, and hold their images directly"
+            )
 
 
-def _natural(name: str) -> list[str | int]:
-    pieces = re.split(r"(\d+)", name.casefold())
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+def _is_plain_label(name: str) -> bool:
+    return name.isdigit() or len(name) == 1
+
+
+def _read_bitmaps(paths: list[Path]) -> _core.Images:
+    pixels, shape = bytearray(), None
+    for path in paths:
+        kind, ((image, _), *_), _ = _core.read_file(path, None, None)
+        shape = shape or image.shape
+        if kind != "bitmap" or image.shape != shape:
+            size = "x".join(map(str, shape))
+            raise ValueError(f"{path}: not a text bitmap of {size}, as {paths[0].name} is")
+        pixels += image.to_bytes()
+    return _core.Images(pixels, shape or [], "bits")
+
+
+def _bitmap_labels(paths: list[Path], subfolders: list[str] | None) -> list[str] | None:
+    """From names such as `7_12.txt`, unless these are not labels and subfolders are."""
+    named = {path: match[1] for path in paths if (match := BITMAP_NAME.fullmatch(path.name))}
+    if not named or (subfolders and not all(map(_is_plain_label, named.values()))):
+        return subfolders
+    if len(named) < len(paths):
+        odd = next(path for path in paths if path not in named)
+        raise ValueError(f"{odd}: the bitmap is not named LABEL_N.txt, as others are")
+    if subfolders and len(set(subfolders)) > 1:
+        for path, subfolder in zip(paths, subfolders, strict=True):
+            if named[path] != subfolder:
+                raise ValueError(
+                    f"{path}: the label could be {named[path]!r} or {subfolder!r}; "
+                    "name the subfolder to read"
+                )
+    return list(named.values())

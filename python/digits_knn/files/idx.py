@@ -1,9 +1,11 @@
 """Finding idx files under the many names and folders that they come in."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from digits_knn import _core
+from digits_knn.files import emnist
 from digits_knn.samples import Samples
 
 _ENDING = re.compile(r"([-_.]idx\d?)?([-_.](ubyte|int))?(\.gz)?$", re.IGNORECASE)
@@ -44,27 +46,57 @@ def find_images(folder: Path, part: str) -> Path | None:
                 usual = part.replace("test", "t10k")
                 raise FileNotFoundError(f"{folder}: {usual}-images-idx3-ubyte is missing")
             return parts[part]
-    return None
+    # Unpacking an archive often leaves one more folder around the files.
+    inside = list(islice(folder.glob("[!._]*"), 2))
+    return find_images(inside[0], part) if len(inside) == 1 and inside[0].is_dir() else None
 
 
 def read(images: Path) -> Samples:
     """Read a file of images and the labels that must lie beside it."""
-    pixels = _core.read_idx_images(_file(images))
-    labels = read_labels_beside(images)
-    if labels is None:
+    samples = with_labels(_core.read_idx_images(_file(images)), images)
+    if samples.labels is None:
         raise FileNotFoundError(f"{images.parent}: {labels_name(images.name)} is missing")
-    return Samples(str(images), pixels, labels)
+    return samples
 
 
-def read_labels_beside(images: Path) -> memoryview | None:
+def with_labels(pixels: _core.Images, images: Path) -> Samples:
+    """The `pixels` of the file `images`, upright, with their labels if they have any."""
+    files, labels = [_file(images)], None
+    if found := find_labels(images):
+        files.append(_file(found))
+        labels = memoryview(_core.read_idx_labels(files[1])).cast("i")
+    return Samples(str(images), emnist.turned(pixels, images), labels, files=files)
+
+
+def find_labels(images: Path) -> Path | None:
+    """The file of just the right name, or else another spelling that is no other set's."""
+    exact = images.with_name(labels_name(images.name))
+    if exact.exists():
+        return exact
     folders = [images.parent]
     # A file in a folder of its own name may be Kaggle's, whose labels lie beside that folder.
     if _key(images.parent.name) == _key(images.name):
         folders.append(images.parent.parent)
     wanted = labels_name(_key(images.name))
     nearby = (path for folder in folders for path in _plain_first(folder, "*"))
-    found = (path for path in nearby if _key(path.name) == wanted)
-    return next((memoryview(_core.read_idx_labels(_file(p))).cast("i") for p in found), None)
+    spellings = (path for path in nearby if _key(path.name) == wanted)
+    free = (p for p in spellings if all(_are_copies(images, owner) for owner in owners(p)))
+    return next(free, None)
+
+
+def owners(labels: Path) -> list[Path]:
+    """The files of images whose labels have just this name."""
+    return [
+        path for path in _plain_first(labels.parent, "*") if labels_name(path.name) == labels.name
+    ]
+
+
+def _are_copies(one: Path, other: Path) -> bool:
+    """As where only the images were unpacked, and the archive was kept."""
+    if not one.exists():
+        return False
+    first, second = (_core.read_idx_images(_file(path)).to_bytes() for path in (one, other))
+    return first == second
 
 
 def _key(name: str) -> str:

@@ -1,46 +1,38 @@
 """The one loader: from a path in any format to samples."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from digits_knn import _core
-from digits_knn.files import idx
+from digits_knn.files import emnist, idx
 from digits_knn.files.labels import from_cell, parse_labels
-from digits_knn.samples import Samples
+from digits_knn.files.request import PARTS, Request
+from digits_knn.samples import Label, Samples
 
 BUNDLED = Path(__file__).parents[1] / "data"
 DRAWN_FORMS = BUNDLED / "drawn-images-idx3-ubyte.gz"
-_PARTS = ("train", "test")
-_DATA_SUFFIXES = (".csv", ".tsv", ".in", ".txt", ".npz", ".gz")
 
 
-def load(
-    source: str | os.PathLike[str], part: str | None = None, pixels: int | None = None
-) -> Samples:
+def load(source: str | os.PathLike[str], request: Request | None = None) -> Samples:
     """Read a file or a folder; "mnist" and "handwriting" are the bundled data.
 
-    Where the source holds a training and a test set, a ":train" or ":test" after its name
-    chooses, or else `part`. `pixels` is the size of the images, if that is known.
+    Where the source holds several sets, a part after its name, as in ":test", chooses, or else
+    that of the `request`.
     """
     if source == "handwriting" and not os.path.lexists(source):
         return load_handwriting()
-    path, named_part = _split(os.fspath(source))
-    part = named_part or part
+    path, part = split_part(os.fspath(source))
+    request = request or Request()
+    if part:
+        request = request._replace(part=part, is_named=True)
     if path.is_dir():
-        return _load_folder(path, part)
-    if path.suffix.lower() == ".npz":
+        return _load_folder(path, request)
+    if path.suffix.lower() in (".npz", ".npy"):
         from digits_knn.files import npz
 
-        return npz.read(path, part)
-    kind, sets = _core.read_file(path, pixels)
-    if len(sets) > 1 and part is None:
-        raise _ambiguous(path)
-    images, labels = sets[-1 if part == "test" else 0]
-    if kind == "idx":
-        return Samples(str(path), images, idx.read_labels_beside(path))
-    if isinstance(labels, list):
-        return Samples(str(path), images, parse_labels([from_cell(cell) for cell in labels]))
-    return Samples(str(path), images, labels)
+        return _with_labels_beside(npz.read(path, request), path, request)
+    return _load_by_content(path, request)
 
 
 def load_idx_folder(folder: str | os.PathLike[str] | None, part: str) -> Samples:
@@ -57,37 +49,51 @@ def load_handwriting() -> Samples:
     """MNIST's training set, followed by drawn examples of the forms that it lacks."""
     mnist, drawn = load_idx_folder(None, "train"), idx.read(DRAWN_FORMS)
     labels = [*mnist.required_labels(), *drawn.required_labels()]
-    return Samples("handwriting", mnist.images.followed_by(drawn.images), labels)
+    images, files = mnist.images.followed_by(drawn.images), [*mnist.files, *drawn.files]
+    return Samples("handwriting", images, labels, files=files, normalised=True)
 
 
-def names_data(source: str) -> bool:
-    """Whether a name is that of a set of images, and not of pictures."""
-    path, part = _split(source)
-    by_name = path.suffix.lower() in _DATA_SUFFIXES or idx.is_idx_name(path.name)
-    return part is not None or (by_name and not path.is_dir())
-
-
-def _split(source: str) -> tuple[Path, str | None]:
+def split_part(source: str) -> tuple[Path, str | None]:
     name, _, part = source.rpartition(":")
-    if name and part in _PARTS and not os.path.lexists(source):
+    if name and part in PARTS and not os.path.lexists(source):
         return BUNDLED if name == "mnist" else Path(name), part
     return BUNDLED if source == "mnist" and not os.path.lexists(source) else Path(source), None
 
 
-def _load_folder(folder: Path, part: str | None) -> Samples:
-    if images := idx.find_images(folder, part or "train"):
-        if part is None:
-            raise _ambiguous("mnist" if folder == BUNDLED else folder)
+def _load_by_content(path: Path, request: Request) -> Samples:
+    pixels = request.training.pixel_count if request.training else None
+    kind, sets, ids = _core.read_file(path, pixels, request.label_column)
+    part = request.choose(["train", "test"] if len(sets) > 1 else [None], path)
+    images, cells = sets[part == "test"]
+    if kind == "idx":
+        return idx.with_labels(images, path)
+    if kind != "table":
+        return Samples(str(path), images, cells, files=[path], part=part)
+    labels: Sequence[Label] | None = cells
+    if isinstance(cells, list):
+        labels = parse_labels([from_cell(cell) for cell in cells])
+    samples = Samples(str(path), emnist.turned(images, path), labels, files=[path], ids=ids)
+    return _with_labels_beside(samples, path, request)
+
+
+def _with_labels_beside(samples: Samples, path: Path, request: Request) -> Samples:
+    if samples.labels is not None or not request.wants_labels:
+        return samples
+    from digits_knn.files import beside
+
+    return beside.with_labels(samples, path)
+
+
+def _load_folder(folder: Path, request: Request) -> Samples:
+    if images := idx.find_images(folder, request.part or "train"):
+        if request.part is None:
+            name = "mnist" if folder == BUNDLED else folder
+            raise ValueError(
+                f"{name}: holds a training and a test set; name {name}:train or {name}:test"
+            )
         return idx.read(images)
     if idx.is_idx_name(folder.name):
         return idx.read(folder)
     from digits_knn.files import folders
 
-    for name in (part, f"{part}ing") if part else ():
-        if (folder / name).is_dir():
-            return folders.read(folder / name)
-    return folders.read(folder)
-
-
-def _ambiguous(name: Path | str) -> ValueError:
-    return ValueError(f"{name}: holds a training and a test set; name {name}:train or {name}:test")
+    return folders.read(folder, request)

@@ -1,10 +1,11 @@
-"""numpy's `.npz` archives. Nothing in them is ever unpickled."""
+"""numpy's `.npz` and `.npy` files. Nothing in them is ever unpickled."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
@@ -12,66 +13,120 @@ from numpy.typing import NDArray
 
 from digits_knn import _core
 from digits_knn.arrays import to_array, to_images, to_labels, to_numbers
+from digits_knn.files.names import part_of, role_of, words
+from digits_knn.files.request import Request
 from digits_knn.samples import Label, Samples
 
-# Names of images and of their labels; {} stands for "train" or "test".
-_PART_NAMES = (("x_{}", "y_{}"), ("{}_x", "{}_y"), ("{}_images", "{}_labels"))
-_NAMES = (("x", "y"), ("images", "labels"), ("data", "target"), ("arr_0", "arr_1"))
+_WAY_OUT = "save them as x and y, or as x_train, y_train, x_test and y_test"
+# Words in the names of arrays that only describe the images or the classes.
+_NOTES = {"id", "ids", "index", "indices", "idx", "name", "names", "filenames", "paths", "fold"}
 
 
-def read(path: Path, part: str | None) -> Samples:
+class _Array(NamedTuple):
+    """Known by its header until its values are needed."""
+
+    name: str
+    shape: tuple[int, ...]
+    read: Callable[[], NDArray[Any]]
+
+    @property
+    def width(self) -> int:
+        return prod(self.shape[1:])
+
+
+def read(path: Path, request: Request) -> Samples:
+    with _opened(path) as arrays:
+        sets = _sets(arrays)
+    part = request.choose(sets, path)
+    with _opened(path) as arrays:
+        images, labels = _pair(_sets(arrays)[part])
+        pixels = to_images(to_numbers(images.read(), images.name), name=images.name)
+        found = labels and _as_list(labels.read())
+    return Samples(str(path), pixels, found, files=[path], part=part)
+
+
+def read_labels(path: Path) -> Sequence[Label]:
+    with _opened(path) as arrays:
+        if len(arrays) != 1:
+            raise ValueError(f"expected one array of labels; found {_listed(arrays)}")
+        return _as_list(arrays[0].read())
+
+
+def _sets(arrays: list[_Array]) -> dict[str | None, list[_Array]]:
+    """The arrays of each part that has images. Those of no part go with each, if they can."""
+    groups: dict[str | None, list[_Array]] = {}
+    for array in arrays:
+        if array.shape and not _NOTES.intersection(words(array.name)):
+            groups.setdefault(part_of(array.name), []).append(array)
+    sets = {part: group for part, group in groups.items() if any(map(_may_be_images, group))}
+    if not sets:
+        raise ValueError(f"expected an array with an image in each row; found {_listed(arrays)}")
+    spare = [] if None in sets else groups.get(None, [])
+    return {part: group + spare for part, group in sets.items()}
+
+
+def _may_be_images(array: _Array) -> bool:
+    return role_of(array.name) == "images" or (role_of(array.name) is None and array.width > 1)
+
+
+def _pair(arrays: list[_Array]) -> tuple[_Array, _Array | None]:
+    """Names decide, and else shapes do. No other array may hold images of the same size."""
+    candidates = [array for array in arrays if _may_be_images(array)]
+    images = max(candidates, key=lambda a: (role_of(a.name) == "images", a.width, len(a.shape)))
+    rivals = [a for a in candidates if a is not images and a.width == images.width]
+    # scikit-learn keeps the same images twice: flat, and as pictures.
+    if any(not np.array_equal(a.read().ravel(), images.read().ravel()) for a in rivals):
+        raise ValueError(f"several arrays hold images ({_listed([images, *rivals])}); {_WAY_OUT}")
+    named = [array for array in arrays if role_of(array.name) == "labels"]
+    others = [array for array in arrays if array is not images and array not in rivals]
+    fitting = [a for a in named or others if a.shape[0] == images.shape[0]] or named[:1]
+    if len(fitting) > 1:
+        raise ValueError(f"several arrays could be the labels ({_listed(fitting)}); {_WAY_OUT}")
+    return images, fitting[0] if fitting else None
+
+
+def _listed(arrays: list[_Array]) -> str:
+    return ", ".join(f"{array.name} {array.shape}" for array in arrays) or "none"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[list[_Array]]:
+    """Whatever goes wrong while it is open is blamed on the file."""
     with path.open("rb") as file:
         try:
-            images, labels = _read_set(ZipFile(file), part)
+            if path.suffix.lower() == ".npy":
+                yield [_array("x", file, path.stat().st_size)]
+            else:
+                archive = ZipFile(file)
+                members = (m for m in archive.infolist() if m.filename.endswith(".npy"))
+                yield [_array(m.filename[:-4], archive.open(m), m.file_size) for m in members]
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}: {error}") from None
         except MemoryError:
             raise
         except Exception as error:  # On damaged data, zipfile and numpy raise almost any type.
-            raise ValueError(f"{path}: not a whole .npz archive: {error}") from None
-    return Samples(str(path), images, labels)
+            raise ValueError(f"{path}: not a whole {path.suffix} file: {error}") from None
 
 
-def _read_set(archive: ZipFile, part: str | None) -> tuple[_core.Images, Sequence[Label] | None]:
-    members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
-    images_name, labels_name = _choose(list(members), part)
-    array = to_numbers(_read_array(archive, members[images_name]), images_name)
-    images = to_images(array, name=images_name)
-    if labels_name not in members:
-        return images, None
-    return images, _as_list(_read_array(archive, members[labels_name]))
+def _array(name: str, stream: IO[bytes], size: int) -> _Array:
+    first_version = np.lib.format.read_magic(stream) == (1, 0)
+    headers = np.lib.format.read_array_header_1_0, np.lib.format.read_array_header_2_0
+    shape, _, dtype = headers[not first_version](stream)
 
-
-def _choose(names: list[str], part: str | None) -> tuple[str, str]:
-    parts = {
-        which: (images.format(which), labels.format(which))
-        for which in ("train", "test")
-        for images, labels in _PART_NAMES
-        if images.format(which) in names
-    }
-    if part in parts:
-        return parts[part]
-    if len(parts) > 1:
-        raise ValueError("holds a training and a test set; add :train or :test to the name")
-    whole = [pair for pair in _NAMES if pair[0] in names] or ([] if part else [*parts.values()])
-    if not whole:
-        raise ValueError(f"expected arrays x and y, or x_{part or 'train'}; found {names}")
-    return whole[0]
-
-
-def _read_array(archive: ZipFile, name: str) -> NDArray[Any]:
-    """Check the header first: numpy would allocate whatever it promises."""
-    with archive.open(name) as member:
-        first_version = np.lib.format.read_magic(member) == (1, 0)
-        headers = np.lib.format.read_array_header_1_0, np.lib.format.read_array_header_2_0
-        shape, _, dtype = headers[not first_version](member)
+    def read() -> NDArray[Any]:
+        """Check the header first: numpy would allocate whatever it promises."""
         if dtype.hasobject:
-            raise ValueError(f"{name} holds pickled objects, which are never loaded")
+            raise ValueError(
+                f"{name} holds pickled objects, which are never loaded; save it after "
+                ".astype(str) or .astype(int)"
+            )
         _core.check_size(prod(shape[:1]), prod(shape[1:]))
-        if prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
+        if prod(shape) * dtype.itemsize > size:
             raise ValueError(f"{name} is cut short: its header promises the shape {shape}")
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+        stream.seek(0)
+        return np.lib.format.read_array(stream, allow_pickle=False)
+
+    return _Array(name, shape, read)
 
 
 def _as_list(values: NDArray[Any]) -> Sequence[Label]:

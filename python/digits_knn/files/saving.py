@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from digits_knn import _core
-from digits_knn.files import idx
+from digits_knn.files import beside, emnist, idx
 from digits_knn.files.labels import to_cell
 from digits_knn.samples import Label, Samples
 
@@ -34,6 +34,9 @@ def format_of(path: Path) -> str:
 def encode(samples: Samples, path: Path, threshold: int = _core.DEFAULT_THRESHOLD) -> Contents:
     """The files that hold `samples` under the name `path`: two for idx, else one."""
     images, kind = samples.images, format_of(path)
+    find_labels = idx.find_labels if kind == "idx" else beside.find_labels
+    if samples.labels is None and (stale := find_labels(path)):
+        raise FileExistsError(f"{stale}: would pass for these unlabelled images' labels")
     files: Contents
     if kind == ".npz":
         from digits_knn.files import npz
@@ -41,19 +44,23 @@ def encode(samples: Samples, path: Path, threshold: int = _core.DEFAULT_THRESHOL
         files = {path: npz.encode(samples)}
     elif kind in _DELIMITERS:
         cells = None if samples.labels is None else [to_cell(label) for label in samples.labels]
-        files = {path: _core.write_table(images, cells, _DELIMITERS[kind])}
+        files = {path: _core.write_table(emnist.turned(images, path), cells, _DELIMITERS[kind])}
     elif kind == "idx":
-        files = {path: _core.write_idx_images(images)}
-        labels_path = path.with_name(idx.labels_name(path.name))
+        files = {path: _core.write_idx_images(emnist.turned(images, path))}
         if samples.labels is not None:
             labels = _numbers(samples, range(-(2**31), 2**31), "idx")
-            files[labels_path] = _core.write_idx_labels(labels)
-        elif labels_path.exists():
-            raise FileExistsError(f"{labels_path}: would pass for these unlabelled images' labels")
+            files[_labels_path(path)] = _core.write_idx_labels(labels)
     else:
         digits = bytes(_numbers(samples, range(10), "course text"))
         files = {path: _core.write_text(images, digits, threshold)}
     return _packed(files)
+
+
+def _labels_path(images: Path) -> Path:
+    path = images.with_name(idx.labels_name(images.name))
+    if others := [owner for owner in idx.owners(path) if owner != images]:
+        raise FileExistsError(f"{path}: is the name of the labels of {others[0]}; write to another")
+    return path
 
 
 def encode_submission(answers: Iterable[tuple[Label, Label]], path: Path) -> Contents:

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use digits_knn_core::formats::{self, Contents, Source, idx, table, text};
+use digits_knn_core::formats::{self, Contents, Single, Source, idx, table, text};
 use digits_knn_core::{Job, Result};
 use pyo3::prelude::*;
 
@@ -20,6 +20,7 @@ pub enum Labels {
 }
 
 type Set = (Images, Option<Labels>);
+type Ids = Option<Vec<String>>;
 
 fn read<T: Send>(
     py: Python,
@@ -38,20 +39,31 @@ fn write<'py>(
     bytes(py, &Run::default().detached(py, writer)?)
 }
 
-/// Returns the name of the format, and each set of images in the file with its labels.
+/// Returns the name of the format, each set of images in the file with its labels, and a table's ids.
 #[pyfunction]
 pub fn read_file(
     py: Python,
     path: PathBuf,
     pixels: Option<usize>,
-) -> PyResult<(&'static str, Vec<Set>)> {
-    Ok(match read(py, &path, |source| formats::read(source, pixels))? {
-        Contents::Idx(images) => ("idx", vec![(images.into(), None)]),
-        Contents::Text(sets) => ("text", sets.into_iter().map(from_samples).collect()),
-        Contents::Table(table) => {
-            ("table", vec![(table.images.into(), table.labels.map(Labels::Cells))])
+    label_column: Option<&str>,
+) -> PyResult<(&'static str, Vec<Set>, Ids)> {
+    let hints = table::Hints { pixels, label: label_column.map(Into::into) };
+    Ok(match read(py, &path, |source| formats::read(source, hints))? {
+        Contents::Idx(images) => ("idx", vec![(images.into(), None)], None),
+        Contents::Bitmap(image) => ("bitmap", vec![(image.into(), None)], None),
+        Contents::Text(sets) => ("text", sets.into_iter().map(from_samples).collect(), None),
+        Contents::Table(table::Table { images, labels, ids }) => {
+            ("table", vec![(images.into(), labels.map(Labels::Cells))], ids)
         }
     })
+}
+
+#[pyfunction]
+pub fn single_image(py: Python, path: PathBuf) -> PyResult<Option<&'static str>> {
+    Ok(read(py, &path, formats::single_image)?.map(|single| match single {
+        Single::Picture => "picture",
+        Single::Bitmap => "bitmap",
+    }))
 }
 
 fn from_samples(samples: text::Samples) -> Set {

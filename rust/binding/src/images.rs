@@ -111,6 +111,10 @@ impl Images {
         self.view().followed_by(&others.view()).map(Self::from).or_raise()
     }
 
+    fn transposed(&self) -> PyResult<Self> {
+        self.view().transposed().map(Self::from).or_raise()
+    }
+
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         to_bytes(py, &self.view())
     }

@@ -1,7 +1,9 @@
 //! Files to images, and images to files.
 
+mod bitmap;
 pub mod idx;
 mod source;
+mod strays;
 pub mod table;
 #[cfg(test)]
 mod tests;
@@ -21,14 +23,6 @@ pub enum FileFault {
     CutShort,
     #[error("the file is damaged: {0}")]
     Damaged(std::io::Error),
-    #[error("the file is an HTML page, not the data; download it again")]
-    Html,
-    #[error("the file is a Git LFS pointer; run `git lfs pull`")]
-    GitLfs,
-    #[error("the file is a zip archive or a workbook; unpack it, or save it as CSV")]
-    Zip,
-    #[error("the file is a picture, not a set of images")]
-    Picture,
 }
 
 impl Fault for FileFault {}
@@ -40,11 +34,11 @@ pub enum Contents {
     /// One set of samples, or a training and a test set.
     Text(Vec<text::Samples>),
     Table(table::Table),
+    Bitmap(Images<'static>),
 }
 
-/// Reads idx, course text or a table, whichever the source holds. `pixels`, if the size of the
-/// images is known, tells whether a table without a header has labels.
-pub fn read(source: Source, pixels: Option<usize>) -> Result<Contents> {
+/// Reads idx, course text, a text bitmap or a table, whichever the source holds.
+pub fn read(source: Source, hints: table::Hints) -> Result<Contents> {
     let source = source.refuse_strays()?;
     if idx::is_idx(source.head()) {
         return idx::read_images(source).map(Contents::Idx);
@@ -55,7 +49,24 @@ pub fn read(source: Source, pixels: Option<usize>) -> Result<Contents> {
         reader.read(source)?;
         return reader.finish(1).map(Contents::Text);
     }
-    table::read(source, pixels).map(Contents::Table)
+    if bitmap::is_bitmap(source.head()) {
+        return bitmap::read(source).map(Contents::Bitmap);
+    }
+    table::read(source, hints).map(Contents::Table)
+}
+
+/// What a file of a single image is.
+pub enum Single {
+    Picture,
+    Bitmap,
+}
+
+/// Looks only at the start of the source.
+pub fn single_image(source: Source) -> Result<Option<Single>> {
+    if strays::is_picture(source.head()) {
+        return Ok(Some(Single::Picture));
+    }
+    Ok(bitmap::is_bitmap(source.decoded()?.head()).then_some(Single::Bitmap))
 }
 
 /// A piece of a user's file, short and with nothing in it that a terminal would obey.

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::FileFault;
+use super::{FileFault, strays};
 use crate::runtime::error::{Error, Kind, Result};
 use crate::runtime::job::Job;
 
@@ -61,6 +61,10 @@ impl<'a> Source<'a> {
         Self::peeking(self.job, decoder, None)
     }
 
+    pub fn job(&self) -> &'a Job<'a> {
+        self.job
+    }
+
     /// The first bytes, however many have been read.
     pub fn head(&self) -> &[u8] {
         self.stream.get_ref().0.get_ref()
@@ -68,16 +72,10 @@ impl<'a> Source<'a> {
 
     /// Names what people end up with in place of their data.
     pub fn refuse_strays(self) -> Result<Self> {
-        let start = self.head().trim_ascii_start().to_ascii_lowercase();
-        let stray = match start.as_slice() {
-            _ if self.head().is_empty() => FileFault::Empty,
-            [b'<', ..] => FileFault::Html,
-            text if text.starts_with(b"version https://git-lfs") => FileFault::GitLfs,
-            [b'p', b'k', 3, 4, ..] => FileFault::Zip,
-            [0x89, b'p', b'n', b'g', ..] | [0xFF, 0xD8, 0xFF, ..] => FileFault::Picture,
-            _ => return Ok(self),
-        };
-        Err(stray.into())
+        if self.head().is_empty() {
+            return Err(FileFault::Empty.into());
+        }
+        strays::find(self.head()).map_or(Ok(self), |stray| Err(stray.into()))
     }
 
     /// Turns a failure to read this source into the error to report.

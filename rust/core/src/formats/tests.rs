@@ -21,8 +21,8 @@ impl Read for Trickle<'_> {
 fn pixels_in(file: &[u8], piece: usize) -> Result<Vec<u8>> {
     let job = jobs(1).next().unwrap();
     let source = Source::new(&job, Trickle(file, piece), Some(file.len() as u64))?;
-    let images = match read(source, None)? {
-        Contents::Idx(images) => images,
+    let images = match read(source, table::Hints::default())? {
+        Contents::Idx(images) | Contents::Bitmap(images) => images,
         Contents::Text(mut sets) => sets.remove(0).images,
         Contents::Table(table) => table.images,
     };
@@ -56,7 +56,7 @@ fn files_read_the_same_in_pieces_of_any_size() {
 
 #[test]
 fn a_table_of_one_pixel_is_refused_since_it_could_not_be_written_back() {
-    let error = pixels_in(b";2x1;1x2;2x.;2x2;cla0s;note\n0;1;2,0;3;4;.@5;x\n", 99).unwrap_err();
+    let error = pixels_in(b"id,label,p0\n1,2,3\n", 99).unwrap_err();
     assert!(error.to_string().contains("at least two columns"), "{error}");
 }
 

@@ -201,6 +201,18 @@ impl<'a> Images<'a> {
         Images::new(self.shape, scale, bytes)
     }
 
+    /// Rows become columns. Only grey images have those; others stay as they are.
+    pub fn transposed(&self) -> Result<Images<'static>> {
+        let Shape::Grey { height, width } = self.shape else { return self.select(0..self.len()) };
+        let (mut bytes, mut scratch) =
+            (memory::with_capacity(self.len() * height * width)?, vec![]);
+        for number in 0..self.len() {
+            let image = self.bytes(number, &mut scratch);
+            (0..width).for_each(|x| bytes.extend((0..height).map(|y| image[y * width + x])));
+        }
+        Images::new(Shape::Grey { height: width, width: height }, self.scale, bytes)
+    }
+
     /// The largest pixel, or any that is at least `enough`: usually the first image has one.
     pub fn peak_up_to(&self, enough: u8) -> u8 {
         let (mut peak, mut scratch) = (0, Vec::new());

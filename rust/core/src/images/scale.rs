@@ -14,6 +14,18 @@ const VALUES_PER_TASK: usize = 1 << 18;
 const TRIAL_VALUES: usize = 4096;
 /// What arithmetic on bytes in `f64` leaves in place of a zero, with a wide margin.
 const NOISE: f64 = 1e-10;
+/// Numbers in text have often been through `f32`, and a division and a multiplication by 255.
+const PRINTED_TOLERANCE: f64 = 1e-6;
+/// Half of the last place, for 6 decimals down to 3. With fewer, neighbouring bytes print alike.
+const PRINTED_ROUNDINGS: [f64; 4] = [5e-7, 5e-6, 5e-5, 5e-4];
+
+/// The error that storing a value may have caused.
+#[derive(Clone, Copy)]
+struct Tolerance {
+    relative: f64,
+    /// Zero is always stored exactly, so this is for the other values only.
+    absolute: f64,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
@@ -41,13 +53,13 @@ impl Scale {
         }
     }
 
-    /// The pixel nearest to a value, and whether the value really stands for it. `tolerance` is
-    /// the relative error that storing the value may have caused.
+    /// The pixel nearest to a value, and whether the value really stands for it.
     #[inline(always)]
-    pub fn pixel(self, value: f64, tolerance: f64) -> (u8, bool) {
+    fn pixel(self, value: f64, Tolerance { relative, absolute }: Tolerance) -> (u8, bool) {
         let scaled = value * self.unit();
         let (rounded, pixel) = nearest_wide(scaled);
-        let close = (scaled - rounded).abs() <= rounded * tolerance + NOISE;
+        let slack = if rounded > 0.0 { absolute * self.unit() } else { 0.0 };
+        let close = (scaled - rounded).abs() <= rounded * relative + slack + NOISE;
         (pixel, close & (0.0..=255.0).contains(&rounded))
     }
 
@@ -56,7 +68,7 @@ impl Scale {
         self,
         job: &Job,
         values: &[T],
-        tolerance: f64,
+        tolerance: Tolerance,
     ) -> Result<std::result::Result<Vec<u8>, usize>> {
         let misfit = |values: &[T]| values.iter().position(|x| !self.pixel(x.widen(), tolerance).1);
         if let Some(place) = misfit(&values[..values.len().min(TRIAL_VALUES)]) {
@@ -115,9 +127,31 @@ impl<'a> Images<'a> {
         tolerance: f64,
         scales: &[Scale],
     ) -> Result<Self> {
+        let tolerance = Tolerance { relative: tolerance, absolute: 0.0 };
+        Self::on_first_fit(job, shape, values, scales.iter().map(|&scale| (scale, tolerance)))
+    }
+
+    /// Values that were printed: bytes, or fractions at the finest precision that fits them all.
+    pub fn from_decimals(job: &Job, shape: Shape, values: &[f32]) -> Result<Self> {
+        let within = |absolute| Tolerance { relative: PRINTED_TOLERANCE, absolute };
+        // What most values are decides, so that the odd one is blamed wherever it stands.
+        let count = |low: f32, high: f32| values.iter().filter(|&&x| low < x && x < high).count();
+        if count(1.5, f32::INFINITY) >= count(0.001, 0.999) {
+            return Self::on_first_fit(job, shape, values, [(Scale::Bytes, within(0.0))]);
+        }
+        let fractions = |rounding| [Scale::Over255, Scale::Over256].map(|s| (s, within(rounding)));
+        Self::on_first_fit(job, shape, values, PRINTED_ROUNDINGS.into_iter().flat_map(fractions))
+    }
+
+    fn on_first_fit<T: Number>(
+        job: &Job,
+        shape: Shape,
+        values: &[T],
+        readings: impl IntoIterator<Item = (Scale, Tolerance)>,
+    ) -> Result<Self> {
         // The scale that fits furthest is the likeliest to have been meant.
         let mut furthest = 0;
-        for &scale in scales {
+        for (scale, tolerance) in readings {
             match scale.pixels(job, values, tolerance)? {
                 Ok(pixels) if scale == Scale::Bytes => return Self::from_bytes(shape, pixels),
                 Ok(pixels) => return Self::new(shape, scale, pixels),

@@ -1,0 +1,111 @@
+//! Cuts text into rows of cells.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+
+use csv::{ByteRecord, ReaderBuilder, Terminator};
+
+use super::{TableFault, cell};
+use crate::formats::Source;
+use crate::runtime::error::{Fault, Place, Result};
+
+/// Room for the widest image with every pixel written out as a long float.
+const MAX_ROW_BYTES: u64 = 4 << 20;
+/// Commas come after the others, as they may be decimal commas.
+pub const SEPARATORS: [u8; 5] = *b"\t;|, ";
+
+/// The rows of a table that are not empty.
+pub struct Records<'a> {
+    reader: csv::Reader<io::Chain<io::Take<Source<'a>>, &'static [u8]>>,
+    /// Where spaces separate cells, a run of them counts as one. This holds the row before that.
+    spaced: Option<ByteRecord>,
+    put_back: VecDeque<(u64, ByteRecord)>,
+    pub is_arff: bool,
+    /// The number of the latest row, as an editor counts them.
+    pub row: u64,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(source: Source<'a>) -> Self {
+        let head = source.head();
+        let only_returns = head.contains(&b'\r') && !head.contains(&b'\n');
+        let end: &[u8] = if only_returns { b"\r" } else { b"\n" };
+        let lines = || head.split(|&byte| byte == end[0]).map(<[u8]>::trim_ascii);
+        let is_arff = (lines().find(|line| !matches!(line, [] | [b'%', ..])))
+            .is_some_and(|line| line.to_ascii_lowercase().starts_with(b"@relation"));
+        let separator = if is_arff { b',' } else { commonest_separator(lines()) };
+        let mut builder = ReaderBuilder::new();
+        if is_arff {
+            builder.quote(b'\'').escape(Some(b'\\'));
+        }
+        let reader = builder
+            .delimiter(separator)
+            .terminator(Terminator::Any(end[0]))
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(1 << 16)
+            .comment((is_arff && !only_returns).then_some(b'%'))
+            // With every row ended by one newline, the reader's count of lines can be trusted.
+            .from_reader(source.take(0).chain(end));
+        let spaced = (separator == b' ').then(ByteRecord::new);
+        Self { reader, spaced, put_back: VecDeque::new(), is_arff, row: 0 }
+    }
+
+    /// Has these rows, with their numbers, read again.
+    pub fn put_back(&mut self, rows: impl IntoIterator<Item = (u64, ByteRecord)>) {
+        self.put_back.extend(rows);
+    }
+
+    /// The row that [`Records::next`] will give.
+    pub fn peek(&mut self) -> Result<Option<&ByteRecord>> {
+        let mut record = ByteRecord::new();
+        if self.next(&mut record)? {
+            self.put_back.push_front((self.row, record));
+        }
+        Ok(self.put_back.front().map(|(_, record)| record))
+    }
+
+    pub fn next(&mut self, record: &mut ByteRecord) -> Result<bool> {
+        if let Some(earlier) = self.put_back.pop_front() {
+            (self.row, *record) = earlier;
+            return Ok(true);
+        }
+        let found = self.next_filled(record)?;
+        if let Some(spaced) = &mut self.spaced {
+            std::mem::swap(spaced, record);
+            record.clear();
+            record.extend(cell::filled(spaced));
+        }
+        Ok(found)
+    }
+
+    fn next_filled(&mut self, record: &mut ByteRecord) -> Result<bool> {
+        loop {
+            self.reader.get_mut().get_mut().0.set_limit(MAX_ROW_BYTES);
+            let outcome = self.reader.read_byte_record(record);
+            self.row = (self.reader.position().line() - 1).max(self.row + 1);
+            let (limited, _) = self.reader.get_ref().get_ref();
+            let source = limited.get_ref();
+            match outcome.map_err(csv::Error::into_kind) {
+                _ if limited.limit() == 0 => {
+                    return Err(TableFault::EndlessRow.at(Place::Row(self.row)));
+                }
+                Ok(true) if cell::filled(record).next().is_none() => {}
+                Ok(found) => return Ok(found),
+                Err(csv::ErrorKind::Io(error)) => return Err(source.explain(error)),
+                Err(other) => return Err(TableFault::Malformed(other).at(Place::Row(self.row))),
+            }
+        }
+    }
+}
+
+fn commonest_separator<'a>(lines: impl Iterator<Item = &'a [u8]>) -> u8 {
+    let mut counts = [0_usize; 256];
+    let unquoted = lines.flat_map(|line| line.split(|&byte| byte == b'"').step_by(2));
+    unquoted.flatten().for_each(|&byte| counts[usize::from(byte)] += 1);
+    let count = |separator: u8| counts[usize::from(separator)];
+    let most = SEPARATORS.map(count).into_iter().max().unwrap_or(0);
+    // Cells may be padded with many spaces, so spaces only separate where next to nothing else does.
+    let margin = if most == count(b' ') { 32 } else { 3 };
+    SEPARATORS.into_iter().find(|&separator| count(separator) * margin >= most).unwrap_or(b',')
+}

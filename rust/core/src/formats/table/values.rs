@@ -1,0 +1,123 @@
+//! The pixels' cells as numbers, and the one step from those to images.
+
+use csv::ByteRecord;
+
+use super::{End, TableFault, Texts, cell};
+use crate::images::{Images, Shape};
+use crate::runtime::error::{Place, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+
+pub struct Values {
+    /// Where each of an image's values stands in the table.
+    columns: Vec<usize>,
+    numbers: Numbers,
+}
+
+/// Bytes for as long as every number is one, which takes a quarter of the memory.
+enum Numbers {
+    Bytes(Vec<u8>),
+    Reals(Vec<f32>),
+}
+
+impl Values {
+    pub fn new(columns: Vec<usize>) -> Self {
+        Self { columns, numbers: Numbers::Bytes(Vec::new()) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn get(&self, image: usize, pixel: usize) -> f32 {
+        let place = image * self.width() + pixel;
+        match &self.numbers {
+            Numbers::Bytes(bytes) => bytes[place].into(),
+            Numbers::Reals(reals) => reals[place],
+        }
+    }
+
+    pub fn push(&mut self, record: &ByteRecord, row: u64) -> Result<()> {
+        self.numbers.reserve(self.columns.len())?;
+        for &column in &self.columns {
+            self.numbers.push(&record[column], row, column)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each image one more value, at its start or its end.
+    pub fn add_column(&mut self, end: End, texts: &Texts, rows: &[u64]) -> Result<()> {
+        // The new values are appended, so that they are read as the others were, and then moved.
+        self.numbers.reserve(rows.len())?;
+        for (cell, &row) in texts.cells().zip(rows) {
+            self.numbers.push(cell, row, texts.column)?;
+        }
+        let width = self.width();
+        self.columns.insert(if end == End::First { 0 } else { width }, texts.column);
+        match &mut self.numbers {
+            Numbers::Bytes(bytes) => deal_out(bytes, width, end),
+            Numbers::Reals(reals) => deal_out(reals, width, end),
+        }
+    }
+
+    pub fn into_images(self, job: &Job, rows: &[u64]) -> Result<Images<'static>> {
+        let (width, shape) = (self.width(), Shape::from_sizes(&[self.width()]));
+        let reals = match self.numbers {
+            Numbers::Bytes(bytes) => return Images::from_bytes(shape, bytes),
+            Numbers::Reals(reals) => reals,
+        };
+        Images::from_decimals(job, shape, &reals).map_err(|error| match error.place {
+            Place::Value(place) => TableFault::NoPixel(format!("\"{}\"", reals[place]))
+                .in_cell(rows[place / width], self.columns[place % width]),
+            _ => error,
+        })
+    }
+}
+
+impl Numbers {
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        match self {
+            Self::Bytes(bytes) => memory::reserve(bytes, more),
+            Self::Reals(reals) => memory::reserve(reals, more),
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, cell: &[u8], row: u64, column: usize) -> Result<()> {
+        match (cell::byte(cell), &mut *self) {
+            (Some(byte), Self::Bytes(bytes)) => bytes.push(byte),
+            (Some(byte), Self::Reals(reals)) => reals.push(byte.into()),
+            (None, _) => {
+                let refuse = || TableFault::NoPixel(cell::describe(cell)).in_cell(row, column);
+                self.push_number(cell::number(cell).ok_or_else(refuse)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn push_number(&mut self, number: f64) -> Result<()> {
+        match self {
+            Self::Reals(reals) => reals.push(number as f32),
+            Self::Bytes(bytes) if f64::from(number as u8) == number => bytes.push(number as u8),
+            Self::Bytes(bytes) => {
+                let mut reals = memory::with_capacity(bytes.capacity())?;
+                reals.extend(bytes.iter().map(|&byte| f32::from(byte)).chain([number as f32]));
+                *self = Self::Reals(reals);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Rows of `width` values are followed by one more value for each; moves those into their rows.
+fn deal_out<T: Copy>(values: &mut [T], width: usize, end: End) -> Result<()> {
+    let count = values.len() / (width + 1);
+    let added = memory::collect(values[count * width..].iter().copied())?;
+    let (shift, place) = if end == End::First { (1, 0) } else { (0, width) };
+    for (row, value) in added.into_iter().enumerate().rev() {
+        let start = row * (width + 1);
+        values.copy_within(row * width..(row + 1) * width, start + shift);
+        values[start + place] = value;
+    }
+    Ok(())
+}
