@@ -51,9 +51,11 @@ training, queries = load("mnist:train").first(8501), load("mnist:test")
 digest = hashlib.sha256()
 for name in sys.argv[1:]:
     model = Model(training, name, Settings())
-    for count in (3, 101):
-        found = model.answer(queries.first(count), [5], "neighbours")
-        digest.update(found.distances + found.indices)
+    for _ in range(2):
+        for count in (3, 101):
+            found = model.answer(queries.first(count), [5], "neighbours")
+            digest.update(found.distances + found.indices)
+        model.build_index()
     assert all(model.usage) or name in ("sum", "random"), name
 print(_core.backend(), digest.hexdigest())
 """

@@ -171,7 +171,7 @@ def test_wrong_options_exit_with_2(option):
 
 
 def test_back_ends_are_forced_named_and_refused():
-    for backend in ("portable", "avx2", "avx512", "neon", "fast"):
+    for backend in ("portable", "avx2", "avx-vnni", "avx512", "neon", "neon-dot", "fast"):
         env = {"DIGITS_KNN_SIMD": backend}
         if backend in _core.available_backends():
             assert output("--version", env=env) == f"digits-knn {_core.VERSION} ({backend})\n"

@@ -46,10 +46,21 @@ def test_the_index_matches_the_oracle_on_mnist_and_on_noise(strategy, mnist):
     queries = np.concatenate([mnist[2][:9], 255 - training[:2], training[:2], noise, 0 * noise])
     model = KNNClassifier(strategy=strategy).fit(training, labels)
     expected = oracle.neighbours(strategy, training, labels, queries, 5)
-    # The first search scans, and the second builds the index.
-    for _ in range(2):
-        assert_array_equal(model.kneighbors(queries), expected)
-    assert (model._model.usage.indexed > 0) == (strategy != "sum")
+    assert_array_equal(model.kneighbors(queries), expected)
+    before = model.build_index()._model.usage.indexed
+    for number, query in enumerate(queries):
+        assert_array_equal(model.kneighbors(query[None]), np.array(expected)[:, number, None])
+    assert (model._model.usage.indexed > before) == (strategy != "sum")
+
+
+@pytest.mark.parametrize("strategy", ["binary", "full"])
+def test_an_index_is_built_by_much_work_and_not_by_little(strategy, mnist):
+    model = KNNClassifier(strategy=strategy).fit(*mnist[:2])
+    for query in mnist[2][:4]:
+        model.predict(query[None])
+    assert model._model.usage == (4, 0)
+    model.predict(mnist[2][:2000])
+    assert model._model.usage.indexed > 1990
 
 
 @pytest.mark.parametrize("strategy", ALL_STRATEGIES)

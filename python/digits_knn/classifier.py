@@ -117,6 +117,19 @@ class KNNClassifier(Estimator):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
+    def build_index(self) -> Self:
+        """Build the search index now, so that no later query waits for it.
+
+        Without this, it is built once the searches so far would have paid for it. It never
+        changes an answer, and is not stored in a pickle.
+
+        Returns
+        -------
+        self
+        """
+        self._fitted().build_index(self._threads())
+        return self
+
     def predict(self, X: ArrayLike | None) -> NDArray[Any]:
         """Classify images.
 
@@ -220,14 +233,17 @@ class KNNClassifier(Estimator):
             return indices
         return np.frombuffer(answers.distances, np.float64).reshape(-1, k), indices
 
-    def _answer(self, X: ArrayLike | None, k: int, detail: Detail = None) -> Answers:
+    def _fitted(self) -> Model:
         if not self.__sklearn_is_fitted__():
             raise sklearn_exception("NotFittedError", ValueError)(
                 f"this {type(self).__name__} is not fitted yet; call fit first"
             )
-        settings = Settings(self.weights, self._threads())
+        return self._model
+
+    def _answer(self, X: ArrayLike | None, k: int, detail: Detail = None) -> Answers:
+        model, settings = self._fitted(), Settings(self.weights, self._threads())
         queries = None if X is None else self._queries(X, settings.threads)
-        return self._model.answer(queries, [whole("n_neighbors", k)], detail, settings=settings)
+        return model.answer(queries, [whole("n_neighbors", k)], detail, settings=settings)
 
     def _queries(self, X: ArrayLike, threads: int | None) -> Samples:
         array = to_numbers(X)

@@ -91,6 +91,10 @@ class Model:
     def usage(self) -> Usage:
         return Usage(*self._core.usage())
 
+    def build_index(self, threads: int | None = None) -> None:
+        """Searches otherwise build it once they have paid for it."""
+        self._core.build_index(threads)
+
     def training_bytes(self) -> bytearray:
         """Images that, on this scale, give the same model. For `binary` they are thresholded."""
         return self._core.training_bytes()

@@ -47,6 +47,10 @@ impl Model {
         bytes(py, self.0.examples())
     }
 
+    fn build_index(&self, py: Python, threads: Threads) -> PyResult<()> {
+        Run::on(threads).detached(py, |job| self.0.neighbours().build_index(job))
+    }
+
     fn usage(&self) -> (usize, usize) {
         let usage = self.0.neighbours().usage();
         (usage.scanned, usage.indexed)

@@ -80,6 +80,15 @@ pub fn rows(job: &Job, kind: Kind, size: (usize, usize), seed: u64) -> Rows {
     Rows::build(job, size, width, fill).unwrap()
 }
 
+/// Up to the widths whose sketches have every stage.
+pub fn any_width() -> impl Strategy<Value = usize> {
+    prop_oneof![3 => 1..40usize, 3 => 40..280usize, 2 => Just(98), 1 => 320..800usize]
+}
+
+pub fn squared_distance(a: &[u8], b: &[u8]) -> u32 {
+    a.iter().zip(b).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+}
+
 /// Blank, full, dots in the corners, lines, stripes, and seeded noise from dense to sparse.
 pub fn awkward_digits() -> Vec<[u8; 784]> {
     let shapes: [fn(usize, usize) -> bool; 10] = [

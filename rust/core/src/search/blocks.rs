@@ -1,139 +1,158 @@
-//! Rows turned sideways: a block holds 32 rows, one in each lane, word after word.
+//! Rows turned sideways: a *block* holds 32 rows, one in each lane, word after word. Multiplying
+//! other rows with a block is the innermost loop of the plain scan and of the projection.
 
-use super::metric::Metric;
-use super::tile;
-use crate::runtime::error::Result;
-use crate::runtime::job::{Job, ranges};
-use crate::runtime::memory::Aligned;
-use crate::runtime::simd::{Backend, LANES, Lanes, Simd, dispatch};
+use std::ops::Range;
 
-const BLOCKS_PER_TASK: usize = 32;
+use bytemuck::{Zeroable, cast_ref};
 
-pub struct Blocks {
-    lanes: Aligned<Lanes>,
-    /// Words in each row.
-    pub words: usize,
-    /// The words, and after them the rows' terms if the metric has any.
-    stride: usize,
-}
+use crate::runtime::simd::{LANES, Lanes, Simd};
 
-impl Blocks {
-    fn zeroed<M: Metric>(count: usize, words: usize) -> Result<Self> {
-        let stride = words + usize::from(M::HAS_TERMS);
-        let lanes = Aligned::zeroed(count.div_ceil(LANES) * stride)?;
-        Ok(Self { lanes, words, stride })
-    }
-
-    /// Packs `count` rows on this thread. The last one fills any unused lanes.
-    pub fn new<'a, M: Metric>(
-        backend: Backend,
-        count: usize,
-        row: impl Fn(usize) -> &'a [u32],
-    ) -> Result<Self> {
-        let mut blocks = Self::zeroed::<M>(count, row(0).len())?;
-        pack::<M>(backend, &mut blocks.lanes, 0..count, &row);
-        Ok(blocks)
-    }
-
-    /// Packs several tables of `count` rows, of these lengths, on the job's threads.
-    /// `row(table, number)` is asked for the same numbers in each table in turn, while they are
-    /// in cache.
-    pub fn side_by_side<'a, M: Metric>(
-        job: &Job,
-        count: usize,
-        lengths: &[usize],
-        row: impl Fn(usize, usize) -> &'a [u32] + Sync,
-    ) -> Result<Vec<Self>> {
-        let tables = lengths.iter().map(|&words| Self::zeroed::<M>(count, words));
-        let mut tables = tables.collect::<Result<Vec<_>>>()?;
-        let mut stretches: Vec<_> = (tables.iter_mut())
-            .map(|table| table.lanes.chunks_mut(BLOCKS_PER_TASK * table.stride))
-            .collect();
-        let tasks = ranges(count, BLOCKS_PER_TASK * LANES).map(|numbers| {
-            (numbers, Vec::from_iter(stretches.iter_mut().flat_map(Iterator::next)))
-        });
-        job.map(tasks, |(numbers, stretches)| {
-            for (table, lanes) in stretches.into_iter().enumerate() {
-                pack::<M>(job.backend, lanes, numbers.clone(), &|number| row(table, number));
-            }
-            Ok(())
-        })?;
-        Ok(tables)
-    }
-
-    pub fn len(&self) -> usize {
-        self.lanes.len() / self.stride
-    }
-
-    #[inline(always)]
-    pub fn block(&self, number: usize) -> &[Lanes] {
-        &self.lanes[number * self.stride..][..self.stride]
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, simd: impl Simd, blocks: std::ops::Range<usize>) {
-        for lanes in
-            self.lanes.get(blocks.start * self.stride..blocks.end * self.stride).unwrap_or_default()
-        {
-            simd.prefetch(&lanes.0[0]);
-            simd.prefetch(&lanes.0[LANES / 2]);
+/// Writes up to 32 rows into a block, changing each word on the way. The last fills unused lanes.
+pub fn pack(block: &mut [Lanes], rows: &[&[u32]], change: impl Fn(u32) -> u32) {
+    // Left to the baseline instructions: vector scatters are slower than plain stores.
+    for lane in 0..LANES {
+        for (lanes, &word) in block.iter_mut().zip(rows[lane.min(rows.len() - 1)]) {
+            lanes.0[lane] = change(word);
         }
-    }
-
-    /// Blocks from `first` on. The compiler can see their length, and drops its checks.
-    #[inline(always)]
-    pub fn several<const N: usize>(&self, first: usize, stride: usize) -> [&[Lanes]; N] {
-        let mut blocks = [&self.lanes[..0]; N];
-        for (number, block) in blocks.iter_mut().enumerate() {
-            *block = &self.block(first + number)[..stride];
-        }
-        blocks
-    }
-
-    /// Hands `sink` the distances from each of `count` rows to the rows of one block.
-    pub fn measure<'a, M: Metric>(
-        &'a self,
-        backend: Backend,
-        (block, count): (usize, usize),
-        row: impl Fn(usize) -> &'a [u32],
-        mut sink: impl FnMut(usize, [u32; LANES]),
-    ) {
-        let block = self.block(block);
-        dispatch!(backend, |simd| tile::sweep::<M, _, 4>(
-            simd,
-            (count, self.words),
-            #[inline(always)]
-            |number| (block, row(number)),
-            #[inline(always)]
-            |number, sums| {
-                let distances = tile::distances::<M, _>(simd, sums, block, M::term(row(number)));
-                sink(number, distances.0);
-            },
-        ))
     }
 }
 
-fn pack<'a, M: Metric>(
-    backend: Backend,
-    lanes: &mut [Lanes],
-    numbers: std::ops::Range<usize>,
-    row: &impl Fn(usize) -> &'a [u32],
+#[inline(always)]
+pub fn vectors<S: Simd>(lanes: &Lanes) -> &[S::Vector] {
+    cast_ref::<Lanes, S::Vectors>(lanes).as_ref()
+}
+
+/// The vectors of one [`Lanes`]. `vector` must be `#[inline(always)]`.
+#[inline(always)]
+pub fn each_vector<S: Simd>(mut vector: impl FnMut(usize) -> S::Vector) -> S::Vectors {
+    let mut vectors = S::Vectors::zeroed();
+    for (number, place) in vectors.as_mut().iter_mut().enumerate() {
+        *place = vector(number);
+    }
+    vectors
+}
+
+/// The lanes in which `a` is at most `b`, one bit each.
+#[inline(always)]
+pub fn at_most<S: Simd>(simd: S, a: &[S::Vector], b: &[S::Vector]) -> u32 {
+    let mut lanes = 0;
+    for v in 0..S::VECTORS {
+        lanes |= simd.at_most(a[v], b[v]) << (v * LANES / S::VECTORS);
+    }
+    lanes
+}
+
+/// Iterates over the numbers of the bits that are set.
+pub struct Ones(pub u64);
+
+impl Iterator for Ones {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let bit = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        bit
+    }
+}
+
+/// For [`multiply`]: any bytes, by [`Simd::dot`].
+pub const EXACT: usize = 0;
+
+/// Hands `sink` the product of each of `count` rows with a block of signed bytes. Both closures
+/// must be `#[inline(always)]`.
+///
+/// Bytes that are small enough go faster by [`Simd::small_dot`]: `RUN` is then the number of
+/// words that cannot make it wrap.
+#[inline(always)]
+pub fn multiply<'a, S: Simd, const RUN: usize>(
+    simd: S,
+    block: &[Lanes],
+    count: usize,
+    row: impl Fn(usize) -> &'a [u32],
+    mut sink: impl FnMut(usize, S::Vectors),
 ) {
-    let stride = lanes.len() / numbers.len().div_ceil(LANES);
-    let blocks = lanes.chunks_exact_mut(stride).zip(numbers.clone().step_by(LANES));
-    for (block, first) in blocks {
-        // Finding all the rows first lets their cache misses overlap.
-        let rows: [_; LANES] = std::array::from_fn(|lane| row((first + lane).min(numbers.end - 1)));
-        // Left to the baseline instructions: vector scatters are slower than plain stores.
-        for (lane, row) in rows.iter().enumerate() {
-            for (lanes, word) in block.iter_mut().zip(*row) {
-                lanes.0[lane] = word ^ M::LANE_FLIP;
+    // A tile of rows is in registers at once, which hides the instructions' latency and loads the
+    // block only once for them. Narrower vectors need more registers for each row.
+    let done = match (S::VECTORS, S::DOT_COST) {
+        (..=2, _) => tiles::<S, RUN, 8>(simd, block, 0..count, &row, &mut sink),
+        (_, ..=2) => tiles::<S, RUN, 3>(simd, block, 0..count, &row, &mut sink),
+        _ => tiles::<S, RUN, 2>(simd, block, 0..count, &row, &mut sink),
+    };
+    tiles::<S, RUN, 1>(simd, block, done..count, &row, &mut sink);
+}
+
+/// Does as many whole tiles as fit in `numbers`, and returns where they end.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "indices unroll into registers")]
+fn tiles<'a, S: Simd, const RUN: usize, const TILE: usize>(
+    simd: S,
+    block: &[Lanes],
+    numbers: Range<usize>,
+    row: &impl Fn(usize) -> &'a [u32],
+    sink: &mut impl FnMut(usize, S::Vectors),
+) -> usize {
+    let mut first = numbers.start;
+    while first + TILE <= numbers.end {
+        let mut rows: [&[u32]; TILE] = [&[]; TILE];
+        for member in 0..TILE {
+            rows[member] = &row(first + member)[..block.len()];
+        }
+        let mut sums = [S::Vectors::zeroed(); TILE];
+        if RUN != EXACT {
+            for start in (0..block.len()).step_by(RUN) {
+                let partials = accumulate::<S, true, TILE>(simd, block, &rows, start..start + RUN);
+                for member in 0..TILE {
+                    for (v, sum) in sums[member].as_mut().iter_mut().enumerate() {
+                        *sum = simd.add(*sum, simd.finish(partials[member].as_ref()[v]));
+                    }
+                }
+            }
+        } else {
+            sums = accumulate::<S, false, TILE>(simd, block, &rows, 0..block.len());
+        }
+        for member in 0..TILE {
+            sink(first + member, sums[member]);
+        }
+        first += TILE;
+    }
+    first
+}
+
+#[inline(always)]
+fn accumulate<S: Simd, const SMALL: bool, const TILE: usize>(
+    simd: S,
+    block: &[Lanes],
+    rows: &[&[u32]; TILE],
+    words: Range<usize>,
+) -> [S::Vectors; TILE] {
+    let mut sums = [S::Vectors::zeroed(); TILE];
+    for word in words.start..words.end.min(block.len()) {
+        let lanes = vectors::<S>(&block[word]);
+        for member in 0..TILE {
+            let splat = simd.splat(rows[member][word]);
+            for (v, sum) in sums[member].as_mut().iter_mut().enumerate() {
+                *sum = match SMALL {
+                    true => simd.small_dot(*sum, splat, lanes[v]),
+                    false => simd.dot(*sum, splat, lanes[v]),
+                };
             }
         }
-        if M::HAS_TERMS {
-            dispatch!(backend, |simd| {
-                block[stride - 1] = tile::lane_terms::<M, _>(simd, &block[..stride - 1]);
-            });
-        }
     }
+    sums
+}
+
+/// What [`Simd::dot`] adds to every product with this block.
+#[inline(always)]
+pub fn offsets<S: Simd>(simd: S, block: &[Lanes]) -> Lanes {
+    bytemuck::cast(each_vector::<S>(
+        #[inline(always)]
+        |v| {
+            let mut sum = simd.splat(0);
+            for lanes in block {
+                sum = simd.dot(sum, simd.splat(0), vectors::<S>(lanes)[v]);
+            }
+            sum
+        },
+    ))
 }

@@ -1,8 +1,5 @@
 //! Collecting a query's nearest rows, apart from computing their distances.
 
-use crate::runtime::error::Result;
-use crate::runtime::memory;
-
 /// A distance above a rank, so that plain integer order is the order of neighbours.
 pub type Key = u64;
 
@@ -17,10 +14,15 @@ pub fn split(key: Key) -> (u32, u32) {
 }
 
 /// Takes the rows that a scan finds for one query, and tells it which are no longer of use.
-pub trait Collector {
-    /// Only keys below this are wanted. It never rises.
+pub trait Collector: Send {
+    /// Only keys below this are wanted.
     fn cutoff(&self) -> Key;
+    /// No row is offered twice.
     fn offer(&mut self, key: Key);
+    /// Forgets what it was offered, for another scan to begin.
+    fn restart(&mut self);
+    /// Is called after the last offer.
+    fn finish(&mut self);
 
     /// Rows further away than this are of no use. A row exactly this far may win on its rank.
     #[inline(always)]
@@ -30,34 +32,36 @@ pub trait Collector {
 }
 
 /// Inserting moves up to k keys, so past this k they are gathered and thinned in bulk.
-const MAX_INSERTED: usize = 128;
+const MAX_INSERTED: usize = 48;
 
-pub struct TopK {
+/// The k least keys, which end up in order at the start of the room that it is lent.
+pub struct TopK<'a> {
     k: usize,
     /// A sorted array of k keys, or for a large k up to twice as many in any order.
-    keys: Vec<Key>,
+    keys: &'a mut [Key],
+    gathered: usize,
     cutoff: Key,
 }
 
-impl TopK {
-    pub fn new(k: usize) -> Result<Self> {
-        let keys = match k {
-            ..=MAX_INSERTED => vec![Key::MAX; k],
-            _ => memory::with_capacity(2 * k)?,
-        };
-        Ok(Self { k, keys, cutoff: Key::MAX })
+impl<'a> TopK<'a> {
+    pub fn room(k: usize) -> usize {
+        if k <= MAX_INSERTED { k } else { 2 * k }
     }
 
-    /// The first k keys, in order. At least k must have been offered.
-    pub fn sorted(&mut self) -> &[Key] {
-        if self.k > MAX_INSERTED {
-            self.keys.sort_unstable();
-        }
-        &self.keys[..self.k]
+    pub fn new(k: usize, keys: &'a mut [Key]) -> Self {
+        debug_assert_eq!(keys.len(), Self::room(k));
+        let mut top = Self { k, keys, gathered: 0, cutoff: 0 };
+        top.restart();
+        top
+    }
+
+    fn thin(&mut self) {
+        self.cutoff = *self.keys[..self.gathered].select_nth_unstable(self.k - 1).1;
+        self.gathered = self.k;
     }
 }
 
-impl Collector for TopK {
+impl Collector for TopK<'_> {
     #[inline(always)]
     fn cutoff(&self) -> Key {
         self.cutoff
@@ -72,18 +76,33 @@ impl Collector for TopK {
             // Insertion without a branch to mispredict: each place takes the middle one of its
             // own key, the key before it and the new key.
             let mut before = 0;
-            for place in &mut self.keys {
+            for place in self.keys.iter_mut() {
                 let own = *place;
                 *place = own.min(key).max(before);
                 before = own;
             }
             self.cutoff = self.keys[self.k - 1];
         } else {
-            self.keys.push(key);
-            if self.keys.len() == 2 * self.k {
-                self.cutoff = *self.keys.select_nth_unstable(self.k - 1).1;
-                self.keys.truncate(self.k);
+            self.keys[self.gathered] = key;
+            self.gathered += 1;
+            // The first k already give a bound.
+            if self.gathered == self.keys.len() || self.gathered == self.k {
+                self.thin();
             }
+        }
+    }
+
+    fn restart(&mut self) {
+        (self.gathered, self.cutoff) = (0, Key::MAX);
+        if self.k <= MAX_INSERTED {
+            self.keys.fill(Key::MAX);
+        }
+    }
+
+    fn finish(&mut self) {
+        if self.k > MAX_INSERTED {
+            self.thin();
+            self.keys[..self.k].sort_unstable();
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::collector::split;
-use super::exact::Exact;
+use super::choice::{Chooser, Usage};
+use super::collector::{Collector, Key, TopK, split};
 use super::metric::{Euclidean, Hamming};
 use super::sum::Sums;
-use super::{Rows, Search, TieOrder, Training, random};
+use super::{Query, Rows, Search, TieOrder, Training, random};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
+use crate::runtime::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
@@ -36,15 +37,9 @@ pub struct Neighbour {
     pub distance: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub scanned: usize,
-    pub indexed: usize,
-}
-
 enum Engine {
-    Euclidean(Exact<Euclidean>),
-    Hamming(Exact<Hamming>),
+    Euclidean(Chooser<Euclidean>),
+    Hamming(Chooser<Hamming>),
     Sums(Sums),
     Random { seed: u64 },
 }
@@ -59,8 +54,8 @@ impl Neighbours {
         assert_eq!(rows.len(), ties.len());
         let training = Training { rows, ties };
         let engine = match metric {
-            Metric::Euclidean => Engine::Euclidean(Exact::default()),
-            Metric::Hamming => Engine::Hamming(Exact::default()),
+            Metric::Euclidean => Engine::Euclidean(Chooser::new()),
+            Metric::Hamming => Engine::Hamming(Chooser::new()),
             Metric::Difference => Engine::Sums(Sums::new(&training)?),
             Metric::Random { seed } => Engine::Random { seed },
         };
@@ -74,43 +69,65 @@ impl Neighbours {
     /// How the queries so far were answered, where there is a choice.
     pub fn usage(&self) -> Usage {
         match &self.engine {
-            Engine::Euclidean(exact) => exact.usage(),
-            Engine::Hamming(exact) => exact.usage(),
+            Engine::Euclidean(chooser) => chooser.usage(),
+            Engine::Hamming(chooser) => chooser.usage(),
             Engine::Sums(_) | Engine::Random { .. } => Usage::default(),
+        }
+    }
+
+    /// Builds the index now, which searches otherwise do once they have paid for it.
+    pub fn build_index(&self, job: &Job) -> Result<()> {
+        match &self.engine {
+            Engine::Euclidean(chooser) => chooser.build(job, &self.training),
+            Engine::Hamming(chooser) => chooser.build(job, &self.training),
+            Engine::Sums(_) | Engine::Random { .. } => Ok(()),
         }
     }
 
     /// The k nearest rows to each query in turn, nearest first. There must be that many.
     pub fn nearest(&self, job: &Job, queries: Queries, k: usize) -> Result<Vec<Neighbour>> {
-        let own = match queries {
-            Queries::Rows(queries) => return self.search(job, queries, k),
-            Queries::Own(own) => own,
+        // A row is searched for with one neighbour more, and then taken out of its own.
+        let (count, searched) = match queries {
+            Queries::Rows(rows) => (rows.len(), k),
+            Queries::Own(own) => (own.len(), k + 1),
         };
-        let queries = self.rows().select(own.iter().map(|&row| row as usize))?;
-        let mut found = self.search(job, &queries, k + 1)?;
-        // Where a row is not among its own k + 1 nearest, the last of those goes instead.
-        for (query, &row) in own.iter().enumerate() {
-            let start = query * (k + 1);
-            let place = found[start..][..k].iter().position(|n| n.row == row).unwrap_or(k);
-            found.copy_within(start..start + place, query * k);
-            found.copy_within(start + place + 1..start + k + 1, query * k + place);
+        let room = TopK::room(searched);
+        let mut keys: Vec<Key> = memory::zeroed(count * room)?;
+        let query = |(number, keys)| {
+            let row = match queries {
+                Queries::Rows(rows) => rows.padded(number),
+                Queries::Own(own) => self.rows().padded(own[number] as usize),
+            };
+            Query { row, collector: TopK::new(searched, keys) }
+        };
+        let search = Search { job, training: &self.training, k: searched };
+        self.search(&search, memory::collect(keys.chunks_mut(room).enumerate().map(query))?)?;
+
+        for number in 0..count {
+            let own = if let Queries::Own(own) = queries { own[number] } else { u32::MAX };
+            let mut from = number * room;
+            for to in number * k..(number + 1) * k {
+                from += usize::from(self.neighbour(keys[from]).row == own);
+                keys[to] = bytemuck::cast(self.neighbour(keys[from]));
+                from += 1;
+            }
         }
-        found.truncate(own.len() * k);
-        Ok(found)
+        keys.truncate(count * k);
+        Ok(bytemuck::cast_vec(keys))
     }
 
-    fn search(&self, job: &Job, queries: &Rows, k: usize) -> Result<Vec<Neighbour>> {
-        let search = Search { job, training: &self.training, queries, k };
-        let mut keys = match &self.engine {
-            Engine::Euclidean(exact) => exact.search(&search),
-            Engine::Hamming(exact) => exact.search(&search),
-            Engine::Sums(sums) => sums.search(&search),
-            Engine::Random { seed } => random::search(&search, *seed),
-        }?;
-        for key in &mut keys {
-            let (distance, rank) = split(*key);
-            *key = bytemuck::cast(Neighbour { row: self.training.ties.row(rank), distance });
+    fn search(&self, search: &Search, mut queries: Vec<Query<impl Collector>>) -> Result<()> {
+        match &self.engine {
+            Engine::Euclidean(chooser) => chooser.search(search, queries),
+            Engine::Hamming(chooser) => chooser.search(search, queries),
+            Engine::Sums(sums) => sums.search(search, &mut queries),
+            Engine::Random { seed } => random::search(search, &mut queries, *seed),
         }
-        Ok(bytemuck::cast_vec(keys))
+    }
+
+    #[inline(always)]
+    fn neighbour(&self, key: Key) -> Neighbour {
+        let (distance, rank) = split(key);
+        Neighbour { row: self.training.ties.row(rank), distance }
     }
 }

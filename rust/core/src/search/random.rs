@@ -5,22 +5,23 @@
 
 use std::collections::HashMap;
 
-use super::Search;
-use super::collector::{Key, key};
+use super::collector::{Collector, key};
+use super::{Query, Search};
 use crate::runtime::error::{Kind, Result};
 
-pub fn search(search: &Search, seed: u64) -> Result<Vec<Key>> {
-    let rows = search.training.rows.len() as u32;
-    search.each_query(|query, keys| {
-        let seed = xxhash_rust::xxh3::xxh3_64_with_seed(search.queries.bytes(query), seed);
-        let mut random = fastrand::Rng::with_seed(seed);
+pub fn search(search: &Search, queries: &mut [Query<impl Collector>], seed: u64) -> Result<()> {
+    let (rows, k) = (&search.training.rows, search.k);
+    search.one_by_one(queries, |Query { row, collector }| {
+        let bytes = &bytemuck::cast_slice(row)[..rows.width()];
+        let mut random =
+            fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64_with_seed(bytes, seed));
         // Fisher-Yates, keeping only the places that have been swapped.
         let mut swapped = HashMap::new();
-        swapped.try_reserve(keys.len()).map_err(|_| Kind::OutOfMemory(2 * size_of_val(keys)))?;
-        for (place, drawn) in (0..).zip(keys) {
+        swapped.try_reserve(k).map_err(|_| Kind::OutOfMemory(16 * k))?;
+        for place in 0..k as u32 {
             let displaced = swapped.get(&place).copied().unwrap_or(place);
-            let chosen = random.u32(place..rows);
-            *drawn = key(place + 1, swapped.insert(chosen, displaced).unwrap_or(chosen));
+            let chosen = random.u32(place..rows.len() as u32);
+            collector.offer(key(place + 1, swapped.insert(chosen, displaced).unwrap_or(chosen)));
         }
         Ok(())
     })

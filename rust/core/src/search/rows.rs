@@ -10,7 +10,7 @@ use crate::runtime::memory;
 use crate::runtime::simd::dispatch;
 
 /// Bytes read by one task that makes rows: enough to be worth a thread.
-const TASK_BYTES: usize = 1 << 19;
+const TASK_BYTES: usize = 1 << 21;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rows {
@@ -81,6 +81,22 @@ impl Rows {
     #[inline(always)]
     pub fn words(&self, row: usize) -> &[u32] {
         &cast_slice(&self.data)[2 * self.stride() * row..][..self.word_count()]
+    }
+
+    #[inline(always)]
+    pub fn padded(&self, row: usize) -> &[u64] {
+        &self.data[self.stride() * row..][..self.stride()]
+    }
+
+    #[inline(always)]
+    pub fn padded_in(&self, rows: Range<usize>) -> std::slice::ChunksExact<'_, u64> {
+        self.data[self.stride() * rows.start..self.stride() * rows.end].chunks_exact(self.stride())
+    }
+
+    /// Some rows with their padding, one after another.
+    #[inline(always)]
+    pub fn words_in(&self, rows: Range<usize>) -> &[u32] {
+        cast_slice(&self.data[self.stride() * rows.start..self.stride() * rows.end])
     }
 
     #[inline(always)]

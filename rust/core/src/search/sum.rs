@@ -1,7 +1,7 @@
 //! Search by the difference of one number: the nearest lie side by side in sorted order.
 
-use super::collector::{Collector, Key, TopK, key, split};
-use super::{Search, Training};
+use super::collector::{Collector, Key, key, split};
+use super::{Query, Search, Training};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 
@@ -18,14 +18,14 @@ impl Sums {
         Ok(Self { sorted })
     }
 
-    pub fn search(&self, search: &Search) -> Result<Vec<Key>> {
-        search.each_query(|query, keys| {
-            keys.copy_from_slice(self.nearest(search.queries.words(query)[0], search.k)?.sorted());
+    pub fn search(&self, search: &Search, queries: &mut [Query<impl Collector>]) -> Result<()> {
+        search.one_by_one(queries, |Query { row, collector }| {
+            self.offer_nearest(bytemuck::cast_slice(row)[0], search.k, collector);
             Ok(())
         })
     }
 
-    fn nearest(&self, sum: u32, k: usize) -> Result<TopK> {
+    fn offer_nearest(&self, sum: u32, k: usize, nearest: &mut impl Collector) {
         let first_with = |sum| self.sorted.partition_point(|&entry| entry < key(sum, 0));
         let start = first_with(sum);
         let mut candidates =
@@ -36,11 +36,9 @@ impl Sums {
             let run = first_with(split(self.sorted[start - k]).0);
             candidates[2] = run..(run + k).min(start - k);
         }
-        let mut nearest = TopK::new(k)?;
         for place in candidates.into_iter().flatten() {
             let (other, rank) = split(self.sorted[place]);
             nearest.offer(key(other.abs_diff(sum), rank));
         }
-        Ok(nearest)
     }
 }

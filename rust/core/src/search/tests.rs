@@ -1,38 +1,24 @@
-//! Every search and every bound against a naive oracle, on each back end.
+//! Every way to search against a naive oracle, on each back end.
 
 use proptest::prelude::*;
 
+use super::choice::{Chooser, Usage, Ways};
 use super::collector::{Collector, Key, TopK, key};
-use super::exact::Exact;
-use super::index::{Index, Part, Sketched, Sketcher};
+use super::index::Index;
 use super::metric::{Euclidean, Hamming};
+use super::sliced::{self, Slices};
 use super::sum::Sums;
-use super::{Search, TieOrder, Training, plain};
-use crate::runtime::job::Job;
+use super::{Query, Rows, Search, TieOrder, Training, pairs, plain};
 use crate::runtime::limits::MAX_PIXELS;
-use crate::search::Rows;
-use crate::testing::{Kind, any_kind, jobs, rows, seeded};
+use crate::testing::{Kind, any_kind, any_width, jobs, rows, seeded, squared_distance};
 
 type Naive = fn(&[u8], &[u8]) -> u32;
 
+/// So high that every scan is shared among the threads.
+const COST: f64 = 1e6;
+
 fn differing_bits(a: &[u8], b: &[u8]) -> u32 {
     a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
-}
-
-fn squared_distance(a: &[u8], b: &[u8]) -> u32 {
-    a.iter().zip(b).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-}
-
-fn oracle(naive: Naive, Search { training, queries, k, .. }: &Search, query: usize) -> Vec<Key> {
-    let to_key =
-        |row| key(naive(queries.bytes(query), training.rows.bytes(row)), training.ties.rank(row));
-    let mut keys: Vec<_> = (0..training.rows.len()).map(to_key).collect();
-    keys.sort_unstable();
-    keys[..*k].to_vec()
-}
-
-fn all_answers(naive: Naive, search: &Search) -> Vec<Key> {
-    (0..search.queries.len()).flat_map(|query| oracle(naive, search, query)).collect()
 }
 
 fn shuffled(rows: Rows) -> Training {
@@ -41,50 +27,60 @@ fn shuffled(rows: Rows) -> Training {
     Training { rows, ties: TieOrder::new(ranks).unwrap() }
 }
 
-/// Checks the plain scan and the index, and returns how many queries the index answered.
-fn check_scans<M: Sketched>(naive: Naive, search: &Search) -> usize {
-    let all = Vec::from_iter(0..search.queries.len());
-    let expected = all_answers(naive, search);
-    assert_eq!(
-        plain::scan::<M>(search, &all).unwrap().concat(),
-        expected,
-        "{:?}",
-        search.job.backend
-    );
-    let index = Index::<M>::build(search.job, search.training).unwrap();
-    let mut count = 0;
-    for answered in index.iter().flat_map(|index| index.search(search).unwrap()) {
-        for (query, keys) in answered.queries.iter().zip(answered.keys.chunks(search.k)) {
-            assert_eq!(keys, &expected[query * search.k..][..search.k], "{:?}", search.job.backend);
-            count += 1;
-        }
-    }
-    count
+/// Some queries, and their right answers.
+struct Case<'a> {
+    search: Search<'a>,
+    queries: &'a Rows,
+    expected: Vec<Vec<Key>>,
 }
 
-/// No pair's sketches may be further apart than the limit for that pair's own distance.
-fn check_bound<M: Sketched>(naive: Naive, job: &Job, training: &Rows, queries: &Rows) {
-    let Some(sketcher) = M::Sketcher::fit(job, training).unwrap() else { return };
-    let [of_training, of_queries] =
-        [training, queries].map(|rows| sketcher.sketch(job, rows).unwrap());
-    for (number, part) in sketcher.parts().into_iter().enumerate() {
-        let Part::Sketch(words) = part else { continue };
-        let bytes = 4 * words.start..4 * words.end;
-        for (row, query) in
-            (0..training.len()).flat_map(|row| (0..queries.len()).map(move |q| (row, q)))
-        {
-            let seeming = naive(
-                &of_training.bytes(row)[bytes.clone()],
-                &of_queries.bytes(query)[bytes.clone()],
-            );
-            let distance = naive(training.bytes(row), queries.bytes(query));
-            assert!(seeming <= sketcher.limit(number, distance), "sketch {number} at {distance}");
+impl<'a> Case<'a> {
+    fn new(naive: Naive, search: Search<'a>, queries: &'a Rows) -> Self {
+        let Training { rows, ties } = search.training;
+        let nearest = |query| {
+            let to_key = |row| key(naive(queries.bytes(query), rows.bytes(row)), ties.rank(row));
+            let mut keys = Vec::from_iter((0..rows.len()).map(to_key));
+            keys.sort_unstable();
+            keys[..search.k].to_vec()
+        };
+        Self { search, queries, expected: (0..queries.len()).map(nearest).collect() }
+    }
+
+    fn check<T>(&self, way: &str, scan: impl FnOnce(&Search, Vec<Query<TopK>>) -> T) -> T {
+        let k = self.search.k;
+        let mut keys = vec![vec![0; TopK::room(k)]; self.queries.len()];
+        let queries = keys.iter_mut().enumerate().map(|(number, keys)| Query {
+            row: self.queries.padded(number),
+            collector: TopK::new(k, keys),
+        });
+        let outcome = scan(&self.search, queries.collect());
+        for (found, expected) in keys.iter().zip(&self.expected) {
+            assert_eq!(&found[..k], expected, "{way} on {}", self.search.job.backend.name());
         }
+        outcome
     }
 }
 
-fn any_width() -> impl Strategy<Value = usize> {
-    prop_oneof![1..40usize, 40..280usize, Just(98)]
+fn check_hamming(search: Search, queries: &Rows) {
+    let case = Case::new(differing_bits, search, queries);
+    case.check("pairs", |search, mut all| pairs::scan::<Hamming>(search, &mut all, COST).unwrap());
+    let slices = Slices::build(search.job, search.training).unwrap();
+    case.check("slices", |search, mut all| sliced::scan(&slices, search, &mut all, COST).unwrap());
+}
+
+/// Returns how many queries the index answered within this budget.
+fn check_euclidean(search: Search, queries: &Rows, budget: usize) -> usize {
+    let case = Case::new(squared_distance, search, queries);
+    case.check("pairs", |search, mut all| {
+        pairs::scan::<Euclidean>(search, &mut all, COST).unwrap()
+    });
+    case.check("plain", |search, mut all| plain::scan(search, &mut all, COST).unwrap());
+    let Some(index) = Index::build(search.job, &search.training.rows).unwrap() else { return 0 };
+    case.check("index", |search, all| {
+        let mut left = index.search(search, all, COST, budget).unwrap();
+        pairs::scan::<Euclidean>(search, &mut left, COST).unwrap();
+        queries.len() - left.len()
+    })
 }
 
 proptest! {
@@ -94,94 +90,94 @@ proptest! {
     fn scans_match_the_oracle(
         (kind, other) in (any_kind(), any_kind()),
         alike: bool,
-        (count, width, query_count) in (prop_oneof![1..70usize, 200..1900usize], any_width(), 1..70usize),
-        k in prop_oneof![4 => 1..8usize, 1 => 100..300usize],
-        (threads, seed) in (1..4usize, any::<u64>()),
+        (count, width, query_count) in (prop_oneof![1..70usize, 200..2300usize], any_width(), 1..70usize),
+        k in prop_oneof![4 => 1..8usize, 1 => 40..300usize],
+        (threads, budget, seed) in (1..4usize, prop_oneof![1..200usize, Just(10_000)], any::<u64>()),
     ) {
         for job in &Vec::from_iter(jobs(threads)) {
             let training = &shuffled(rows(job, kind, (count, width), seed));
             let queries = &rows(job, if alike { kind } else { other }, (query_count, width), !seed);
-            let search = Search { job, training, queries, k: k.min(count) };
-            check_scans::<Hamming>(differing_bits, &search);
-            check_scans::<Euclidean>(squared_distance, &search);
-        }
-    }
-
-    #[test]
-    fn sketches_never_overstate_a_distance(
-        (kind, other) in (any_kind(), any_kind()),
-        (width, seed) in (any_width(), any::<u64>()),
-    ) {
-        for job in &Vec::from_iter(jobs(1)) {
-            let training = rows(job, kind, (150, width), seed);
-            // Each of these is as near to a training row as a different row can be.
-            let nudged = Rows::build(job, (20, width), width, |number, row| {
-                row.copy_from_slice(training.bytes(number));
-                row[number % width] ^= 1;
-            });
-            let strangers = rows(job, other, (20, width), !seed);
-            for queries in [nudged.unwrap(), strangers, training.select(0..20).unwrap()] {
-                check_bound::<Hamming>(differing_bits, job, &training, &queries);
-                check_bound::<Euclidean>(squared_distance, job, &training, &queries);
-            }
+            let search = Search { job, training, k: k.min(count) };
+            check_hamming(search, queries);
+            check_euclidean(search, queries, budget);
         }
     }
 
     #[test]
     fn sums_match_the_oracle(kind in any_kind(), count in 1..400usize, k in 1..200usize, seed: u64) {
         let job = &jobs(2).next().unwrap();
-        let (training, queries) = (&shuffled(rows(job, kind, (count, 1), seed)), &rows(job, Kind::Uniform, (40, 1), !seed));
-        let k = k.min(count);
-        let expected = all_answers(|a, b| a[0].abs_diff(b[0]).into(), &Search { job, training, queries, k });
-        prop_assert_eq!(Sums::new(training).unwrap().search(&Search { job, training, queries, k }).unwrap(), expected);
+        let training = &shuffled(rows(job, kind, (count, 1), seed));
+        let queries = &rows(job, Kind::Uniform, (40, 1), !seed);
+        let case = Case::new(|a, b| a[0].abs_diff(b[0]).into(), Search { job, training, k: k.min(count) }, queries);
+        case.check("sums", |search, mut all| Sums::new(training).unwrap().search(search, &mut all).unwrap());
     }
 
     #[test]
     fn top_k_keeps_the_first(mut keys in prop::collection::vec(0..Key::MAX, 1..900), k in 1..400usize) {
-        let mut top = TopK::new(k.min(keys.len())).unwrap();
+        let k = k.min(keys.len());
+        let mut room = vec![0; TopK::room(k)];
+        let mut top = TopK::new(k, &mut room);
         keys.iter().for_each(|&key| top.offer(key));
+        top.finish();
         keys.sort_unstable();
-        keys.truncate(k);
-        prop_assert_eq!(top.sorted(), keys);
+        prop_assert_eq!(&room[..k], &keys[..k]);
     }
 }
 
 #[test]
-fn the_index_answers_queries_on_structured_rows_itself() {
+fn many_queries_are_split_into_groups() {
     for job in &Vec::from_iter(jobs(2)) {
-        let training = &shuffled(rows(job, Kind::Structured, (3001, 201), 1));
-        let search =
-            Search { job, training, queries: &rows(job, Kind::Structured, (75, 201), 2), k: 3 };
-        assert_eq!(check_scans::<Hamming>(differing_bits, &search), 75);
-        assert_eq!(check_scans::<Euclidean>(squared_distance, &search), 75);
+        let training = &shuffled(rows(job, Kind::Structured, (1100, 98), 1));
+        let queries = &rows(job, Kind::Structured, (1001, 98), 2);
+        check_hamming(Search { job, training, k: 3 }, queries);
+        check_euclidean(Search { job, training, k: 3 }, queries, 1100);
     }
 }
 
 #[test]
-fn queries_that_the_index_gives_up_on_are_scanned() {
+fn the_index_measures_few_structured_rows_and_gives_up_on_strangers() {
     for job in &Vec::from_iter(jobs(2)) {
-        let exact = Exact::<Euclidean>::default();
-        let training = &shuffled(rows(job, Kind::Structured, (4099, 150), 1));
-        let queries = &rows(job, Kind::Extremes, (37, 150), 2);
-        let search = Search { job, training, queries, k: 4 };
-        assert!(check_scans::<Euclidean>(squared_distance, &search) < 37);
-        // The second search is the one that builds the index.
-        for _ in 0..2 {
-            assert_eq!(exact.search(&search).unwrap(), all_answers(squared_distance, &search));
+        let training = &shuffled(rows(job, Kind::Structured, (4099, 400), 1));
+        let answered = |kind| {
+            check_euclidean(Search { job, training, k: 3 }, &rows(job, kind, (37, 400), 2), 400)
+        };
+        assert_eq!(answered(Kind::Structured), 37);
+        assert!(answered(Kind::Uniform) < 37);
+    }
+}
+
+#[test]
+fn an_index_is_built_once_the_searches_have_paid_for_it() {
+    fn check<M: Ways>(naive: Naive) {
+        for job in &Vec::from_iter(jobs(1)) {
+            let training = &shuffled(rows(job, Kind::Structured, (8000, 98), 1));
+            let query = &rows(job, Kind::Structured, (1, 98), 2);
+            let case = Case::new(naive, Search { job, training, k: 1 }, query);
+            let ask = |chooser: &Chooser<M>, times: usize| {
+                (0..times).for_each(|_| case.check("choice", |s, q| chooser.search(s, q).unwrap()));
+                chooser.usage()
+            };
+            let (patient, eager) = (Chooser::new(), Chooser::new());
+            assert_eq!(ask(&patient, 5), Usage { scanned: 5, indexed: 0 });
+            assert!(ask(&patient, 400).indexed > 0);
+            eager.build(job, training).unwrap();
+            assert_eq!(ask(&eager, 5), Usage { scanned: 0, indexed: 5 });
         }
     }
+    check::<Hamming>(differing_bits);
+    check::<Euclidean>(squared_distance);
 }
 
 #[test]
 fn the_widest_rows_do_not_overflow() {
     for job in &Vec::from_iter(jobs(2)) {
         let training = &shuffled(rows(job, Kind::Extremes, (9, MAX_PIXELS), 1));
-        let search = Search { job, training, queries: &training.rows, k: 9 };
-        assert_eq!(
-            all_answers(squared_distance, &search).iter().max().unwrap() >> 32,
-            65_536 * 255 * 255
-        );
-        check_scans::<Hamming>(differing_bits, &search);
-        check_scans::<Euclidean>(squared_distance, &search);
+        let search = Search { job, training, k: 9 };
+        let keys = Case::new(squared_distance, search, &training.rows).expected.concat();
+        assert_eq!(keys.iter().max().unwrap() >> 32, 65_536 * 255 * 255);
+        check_euclidean(search, &training.rows, 9);
+
+        let training = &shuffled(rows(job, Kind::Extremes, (9, MAX_PIXELS / 8), 1));
+        check_hamming(Search { job, training, k: 3 }, &training.rows);
     }
 }

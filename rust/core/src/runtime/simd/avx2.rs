@@ -1,43 +1,61 @@
-//! AVX2: Haswell, Zen and later.
+//! AVX2: Haswell, Zen and later. With `VNNI`, also its dot product: Alder Lake, Zen 5 and later.
 
 use std::arch::x86_64::*;
 
-use super::Simd;
-
-/// The number of ones in each value of a nibble, once for each half of a vector.
-const NIBBLE_COUNTS: [[u8; 16]; 2] = [[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2];
+use super::{Simd, binary};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Avx2(());
+pub struct Avx2<const VNNI: bool>(());
 
-impl Avx2 {
+impl<const VNNI: bool> Avx2<VNNI> {
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt"))
+            && is_x86_feature_detected!("popcnt")
+            && (!VNNI || is_x86_feature_detected!("avxvnni")))
         .then_some(Self(()))
     }
 }
 
-impl Simd for Avx2 {
+impl<const VNNI: bool> Simd for Avx2<VNNI> {
     type Vector = __m256i;
     type Vectors = [__m256i; 4];
+    const DOT_COST: usize = if VNNI { 1 } else { 6 };
+    const SMALL_DOT_WRAPS: bool = !VNNI;
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+        fn plain<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avxvnni")]
+        fn with_vnni<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
         // SAFETY: `self` exists only where `detect` found these features.
-        unsafe { enabled(kernel) }
+        unsafe { if VNNI { with_vnni(kernel) } else { plain(kernel) } }
+    }
+
+    binary! {
+        add => _mm256_add_epi32,
+        and => _mm256_and_si256,
+        or => _mm256_or_si256,
+        xor => _mm256_xor_si256,
+        min => _mm256_min_epu32,
+        min_bytes => _mm256_min_epu8,
+        max_bytes => _mm256_max_epu8,
     }
 
     #[inline(always)]
-    fn prefetch(self, word: &u32) {
-        // SAFETY: every x86-64 CPU has this instruction, and it changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
+    fn load_partial(self, words: &[u32]) -> __m256i {
+        // SAFETY: `self` proves that the CPU has AVX2, and the mask keeps the load within `words`.
+        unsafe {
+            let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+            let mask = _mm256_cmpgt_epi32(self.splat(words.len() as u32), lanes);
+            _mm256_maskload_epi32(words.as_ptr().cast(), mask)
+        }
     }
 
     #[inline(always)]
@@ -47,55 +65,18 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn add(self, a: __m256i, b: __m256i) -> __m256i {
+    fn shift_right(self, a: __m256i, bits: u32) -> __m256i {
         // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_add_epi32(a, b) }
-    }
-
-    #[inline(always)]
-    fn xor(self, a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_xor_si256(a, b) }
-    }
-
-    #[inline(always)]
-    fn halve(self, a: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_srli_epi32::<1>(a) }
-    }
-
-    #[inline(always)]
-    fn min(self, a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_min_epu32(a, b) }
-    }
-
-    #[inline(always)]
-    fn pile_differences(self, pile: __m256i, a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe {
-            let (table, nibble) = (bytemuck::cast(NIBBLE_COUNTS), _mm256_set1_epi8(0x0F));
-            let differing = _mm256_xor_si256(a, b);
-            let low = _mm256_and_si256(differing, nibble);
-            let high = _mm256_and_si256(_mm256_srli_epi16::<4>(differing), nibble);
-            let pile = _mm256_add_epi8(pile, _mm256_shuffle_epi8(table, low));
-            _mm256_add_epi8(pile, _mm256_shuffle_epi8(table, high))
-        }
-    }
-
-    #[inline(always)]
-    fn total_counts(self, pile: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe {
-            let pairs = _mm256_maddubs_epi16(pile, _mm256_set1_epi8(1));
-            _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))
-        }
+        unsafe { _mm256_srlv_epi32(a, self.splat(bits)) }
     }
 
     #[inline(always)]
     fn dot(self, sum: __m256i, unsigned: __m256i, signed: __m256i) -> __m256i {
-        // SAFETY: `self` proves that the CPU has AVX2.
+        // SAFETY: `self` proves that the CPU has AVX2, and AVX-VNNI where that is used.
         unsafe {
+            if VNNI {
+                return _mm256_dpbusd_avx_epi32(sum, unsigned, signed);
+            }
             // `maddubs` would saturate, so even and odd bytes are multiplied as 16-bit numbers.
             let even = _mm256_madd_epi16(
                 _mm256_and_si256(unsigned, _mm256_set1_epi16(0xFF)),
@@ -105,6 +86,21 @@ impl Simd for Avx2 {
                 _mm256_madd_epi16(_mm256_srli_epi16::<8>(unsigned), _mm256_srai_epi16::<8>(signed));
             _mm256_add_epi32(sum, _mm256_add_epi32(even, odd))
         }
+    }
+
+    #[inline(always)]
+    fn small_dot(self, partial: __m256i, unsigned: __m256i, signed: __m256i) -> __m256i {
+        if VNNI {
+            return self.dot(partial, unsigned, signed);
+        }
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { _mm256_add_epi16(partial, _mm256_maddubs_epi16(unsigned, signed)) }
+    }
+
+    #[inline(always)]
+    fn finish(self, partial: __m256i) -> __m256i {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        if VNNI { partial } else { unsafe { _mm256_madd_epi16(partial, _mm256_set1_epi16(1)) } }
     }
 
     #[inline(always)]

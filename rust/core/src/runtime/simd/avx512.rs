@@ -1,8 +1,8 @@
-//! AVX-512 with VPOPCNTDQ and VNNI: Ice Lake, Zen 4 and later.
+//! AVX-512 with VNNI: Cascade Lake, Zen 4 and later.
 
 use std::arch::x86_64::*;
 
-use super::Simd;
+use super::{Simd, binary};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx512(());
@@ -14,7 +14,6 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vl")
             && is_x86_feature_detected!("avx512vnni")
-            && is_x86_feature_detected!("avx512vpopcntdq")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt"))
@@ -25,13 +24,11 @@ impl Avx512 {
 impl Simd for Avx512 {
     type Vector = __m512i;
     type Vectors = [__m512i; 2];
-    const MAX_PILED: usize = usize::MAX;
+    const DOT_COST: usize = 1;
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[target_feature(
-            enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,avx512vpopcntdq,bmi1,bmi2,popcnt"
-        )]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,popcnt")]
         fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
@@ -40,50 +37,45 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn prefetch(self, word: &u32) {
-        // SAFETY: every x86-64 CPU has this instruction, and it changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
-    }
-
-    #[inline(always)]
     fn splat(self, word: u32) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512.
         unsafe { _mm512_set1_epi32(word as i32) }
     }
 
-    #[inline(always)]
-    fn add(self, a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_add_epi32(a, b) }
+    binary! {
+        add => _mm512_add_epi32,
+        and => _mm512_and_si512,
+        or => _mm512_or_si512,
+        xor => _mm512_xor_si512,
+        min => _mm512_min_epu32,
+        min_bytes => _mm512_min_epu8,
+        max_bytes => _mm512_max_epu8,
     }
 
     #[inline(always)]
-    fn xor(self, a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_xor_si512(a, b) }
+    fn load_partial(self, words: &[u32]) -> __m512i {
+        let mask = ((1u32 << words.len().min(16)) - 1) as u16;
+        // SAFETY: `self` proves that the CPU has AVX-512, and the mask keeps the load within `words`.
+        unsafe { _mm512_maskz_loadu_epi32(mask, words.as_ptr().cast()) }
     }
 
     #[inline(always)]
-    fn halve(self, a: __m512i) -> __m512i {
+    fn shift_right(self, a: __m512i, bits: u32) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_srli_epi32::<1>(a) }
+        unsafe { _mm512_srlv_epi32(a, self.splat(bits)) }
     }
 
     #[inline(always)]
-    fn min(self, a: __m512i, b: __m512i) -> __m512i {
+    fn add_bits(self, a: __m512i, b: __m512i, c: __m512i) -> [__m512i; 2] {
+        /// Truth tables. The carry is worked out from the sum in place of `a`, so that each
+        /// instruction can overwrite an input that is no longer needed.
+        const SUM: i32 = 0x96;
+        const CARRY: i32 = 0xD4;
         // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_min_epu32(a, b) }
-    }
-
-    #[inline(always)]
-    fn pile_differences(self, pile: __m512i, a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: `self` proves that the CPU has AVX-512.
-        unsafe { _mm512_add_epi32(pile, _mm512_popcnt_epi32(_mm512_xor_si512(a, b))) }
-    }
-
-    #[inline(always)]
-    fn total_counts(self, pile: __m512i) -> __m512i {
-        pile
+        unsafe {
+            let sum = _mm512_ternarylogic_epi32::<SUM>(a, b, c);
+            [sum, _mm512_ternarylogic_epi32::<CARRY>(b, c, sum)]
+        }
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ pub struct Portable;
 impl Simd for Portable {
     type Vector = Words;
     type Vectors = [Words; 8];
-    const MAX_PILED: usize = usize::MAX;
+    const DOT_COST: usize = 10;
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -37,8 +37,18 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn halve(self, a: Words) -> Words {
-        a.map(|word| word / 2)
+    fn and(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane] & b[lane])
+    }
+
+    #[inline(always)]
+    fn or(self, a: Words, b: Words) -> Words {
+        from_fn(|lane| a[lane] | b[lane])
+    }
+
+    #[inline(always)]
+    fn shift_right(self, a: Words, bits: u32) -> Words {
+        a.map(|word| word >> bits)
     }
 
     #[inline(always)]
@@ -47,13 +57,15 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn pile_differences(self, pile: Words, a: Words, b: Words) -> Words {
-        from_fn(|lane| pile[lane] + (a[lane] ^ b[lane]).count_ones())
+    fn min_bytes(self, a: Words, b: Words) -> Words {
+        let (a, b): ([u8; 16], [u8; 16]) = (cast(a), cast(b));
+        cast::<[u8; 16], _>(from_fn(|byte| a[byte].min(b[byte])))
     }
 
     #[inline(always)]
-    fn total_counts(self, pile: Words) -> Words {
-        pile
+    fn max_bytes(self, a: Words, b: Words) -> Words {
+        let (a, b): ([u8; 16], [u8; 16]) = (cast(a), cast(b));
+        cast::<[u8; 16], _>(from_fn(|byte| a[byte].max(b[byte])))
     }
 
     #[inline(always)]

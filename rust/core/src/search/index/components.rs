@@ -2,40 +2,39 @@
 //!
 //! The products run on the same byte kernel as the search. Poor components only prune less.
 
-use std::ops::Range;
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
+use crate::runtime::memory::{self, Aligned};
 use crate::runtime::round;
-use crate::runtime::simd::{Backend, LANES, dispatch};
-use crate::search::Rows;
-use crate::search::blocks::Blocks;
-use crate::search::metric::Euclidean;
-use crate::search::tile;
+use crate::runtime::simd::{LANES, Lanes, Simd, dispatch};
+use crate::search::{Rows, blocks};
 
-const SAMPLE: usize = 2048;
+/// More rows or more iterations gave components that pruned no better.
+pub const SAMPLE: usize = 2048;
 const ITERATIONS: usize = 2;
-const ROWS_PER_TASK: usize = 128;
-/// The byte that stands for zero in a direction.
-pub const ZERO: u8 = 127;
+/// About 100 microseconds of products with a digit's directions.
+const ROWS_PER_TASK: usize = 256;
 
-/// Directions rounded to signed bytes, ready to be multiplied with rows.
+/// Directions rounded to signed bytes, ready to be multiplied with rows. They fill whole blocks.
 pub struct Directions {
-    /// [`ZERO`] minus each weight, which puts the weight itself in the lanes.
-    pub rows: Rows,
+    weights: Rows,
     /// What one unit of each direction's weights stands for.
     pub units: Vec<f32>,
-    blocks: Blocks,
+    blocks: Aligned<Lanes>,
 }
 
 impl Directions {
     pub fn round(job: &Job, directions: &[Vec<f32>]) -> Result<Self> {
+        debug_assert!(directions.len().is_multiple_of(LANES));
         // The bits of non-negative floats are in the same order, and integers vectorise.
         let peak = |values: &[f32]| values.iter().fold(0, |peak, x| x.abs().to_bits().max(peak));
-        let unit = |values: &Vec<f32>| f32::from_bits(peak(values)).max(1e-20) / 127.0;
-        let units: Vec<_> = directions.iter().map(unit).collect();
-        let width = directions[0].len();
-        let rows = Rows::build(
+        // With weights of 7 bits, two products fit an `i16`, so a small dot can take whole bytes.
+        let largest = if job.backend.traits().small_dot_wraps { 64.0 } else { 127.0 };
+        let unit = |values: &Vec<f32>| f32::from_bits(peak(values)).max(1e-20) / largest;
+        let (units, width) = (Vec::from_iter(directions.iter().map(unit)), directions[0].len());
+        let weights = Rows::build(
             job,
             (directions.len(), width),
             width,
@@ -43,68 +42,121 @@ impl Directions {
             |number, row| {
                 let per_unit = units[number].recip();
                 for (byte, value) in row.iter_mut().zip(&directions[number]) {
-                    *byte = nearest_byte(f32::from(ZERO) - value * per_unit);
+                    *byte = round::nearest(value * per_unit + 256.0) as u8;
                 }
             },
         )?;
-        let blocks = Blocks::new::<Euclidean>(job.backend, rows.len(), |i| rows.words(i))?;
-        Ok(Self { rows, units, blocks })
+        let mut blocks = Aligned::zeroed(directions.len() / LANES * weights.word_count())?;
+        for (number, block) in blocks.chunks_mut(weights.word_count()).enumerate() {
+            let rows: [_; LANES] = std::array::from_fn(|lane| weights.words(number * LANES + lane));
+            blocks::pack(block, &rows, |word| word);
+        }
+        Ok(Self { weights, units, blocks })
     }
 
-    /// How many products each row gets: the directions, padded to whole blocks.
-    pub fn stride(&self) -> usize {
-        self.blocks.len() * LANES
-    }
-
-    /// The exact products of some rows with every direction's weights, row after row.
-    /// They are at most 255 x 127 x `MAX_PIXELS`, which fits.
-    pub fn multiply(&self, backend: Backend, rows: &Rows, numbers: Range<usize>) -> Vec<i32> {
-        let count = self.blocks.len();
-        let mut products = vec![[0; LANES]; numbers.len() * count];
-        for number in 0..count {
-            let block = self.blocks.block(number);
-            dispatch!(backend, |simd| tile::sweep::<Euclidean, _, 8>(
+    /// The products of `count` rows with every direction's weights, row after row. Only their
+    /// differences are exact, as each direction may have an offset.
+    pub fn multiply<'a>(
+        &self,
+        job: &Job,
+        count: usize,
+        row: impl Fn(usize) -> &'a [u32],
+    ) -> Vec<i32> {
+        let each = self.units.len() / LANES;
+        let mut products = vec![[0; LANES]; count * each];
+        for (number, block) in self.blocks.chunks(self.weights.word_count()).enumerate() {
+            dispatch!(job.backend, |simd| multiply_block(
                 simd,
-                (numbers.len(), self.blocks.words),
+                block,
+                (count, &row),
                 #[inline(always)]
-                |row| (block, rows.words(numbers.start + row)),
-                #[inline(always)]
-                |row, sums| products[row * count + number] = bytemuck::cast(sums),
+                |row, sums| {
+                    products[row * each + number] = cast(sums);
+                }
             ));
         }
         products.into_flattened()
     }
 
-    /// The products of the one row that has these pixels.
-    pub fn multiply_one(&self, job: &Job, pixel: impl Fn(usize) -> u8 + Sync) -> Result<Vec<i32>> {
-        let width = self.rows.width();
-        let row = Rows::build(job, (1, width), width, |_, row| {
-            (0..).zip(row).for_each(|(number, byte)| *byte = pixel(number));
-        })?;
-        Ok(self.multiply(job.backend, &row, 0..1))
+    /// The products of the one row that has these bytes.
+    pub fn multiply_one(&self, job: &Job, byte: impl Fn(usize) -> u8) -> Vec<i32> {
+        let mut row = vec![0; self.weights.word_count()];
+        (0..self.weights.width()).zip(cast_slice_mut(&mut row)).for_each(|(i, to)| *to = byte(i));
+        self.multiply(job, 1, |_| &row)
     }
 
-    /// For each direction, its product with every row.
-    fn apply(&self, job: &Job, rows: &Rows) -> Result<Vec<Vec<f32>>> {
+    /// For each direction, its product with every row less the `origin` row.
+    fn apply(&self, job: &Job, rows: &Rows, origin: impl Fn(usize) -> u8) -> Result<Vec<Vec<f32>>> {
+        let origin = self.multiply_one(job, origin);
         let products = job.map(ranges(rows.len(), ROWS_PER_TASK), |numbers| {
-            Ok(self.multiply(job.backend, rows, numbers))
+            memory::check_headroom()?;
+            Ok(self.multiply(job, numbers.len(), |i| rows.words(numbers.start + i)))
         })?;
         let column = |(direction, unit): (usize, &f32)| {
-            let mut column = Vec::with_capacity(rows.len());
-            for part in &products {
+            let mut column = memory::with_capacity(rows.len())?;
+            for rows in products.iter().map(|part| part.chunks_exact(origin.len())) {
                 column.extend(
-                    part.chunks_exact(self.stride()).map(|row| row[direction] as f32 * unit),
+                    rows.map(|row| row[direction].wrapping_sub(origin[direction]) as f32 * unit),
                 );
             }
-            column
+            Ok(column)
         };
-        Ok(self.units.iter().enumerate().map(column).collect())
+        self.units.iter().enumerate().map(column).collect()
+    }
+
+    /// With each direction's weights times its scale as W, no vector grows by more than the first
+    /// of these under the first `step` directions, the second under twice as many, and so on.
+    pub fn gains(&self, job: &Job, scales: &[f32], step: usize) -> Result<Vec<f64>> {
+        let (count, width) = (scales.len(), self.weights.width());
+        let unsigned = Rows::build(job, (count, width), width, |number, row| {
+            row.iter_mut().zip(self.weights.bytes(number)).for_each(|(to, byte)| *to = byte ^ 0x80);
+        })?;
+        let (products, zeros) =
+            (self.multiply(job, count, |i| unsigned.words(i)), self.multiply_one(job, |_| 0x80));
+        let gram = |i: usize, j: usize| {
+            let product = products[i * count + j].wrapping_sub(zeros[j]);
+            f64::from(product) * f64::from(scales[i]) * f64::from(scales[j])
+        };
+        // W Wᵀ is c I + E, where E is small. By Gershgorin's theorem, no eigenvalue of E² exceeds
+        // its largest absolute row sum, and that is far tighter than the same on E itself.
+        let c = (0..count).map(|i| gram(i, i)).fold(0.0, f64::max);
+        let is_used = |i: usize| gram(i, i) > 0.0;
+        // A direction of zeros may have any diagonal: that cannot lower the largest eigenvalue.
+        let entry = |i: usize, j: usize| {
+            (gram(i, j) - if i == j && is_used(i) { c } else { 0.0 }) / c.max(1e-300)
+        };
+        let rest = Vec::from_iter(
+            (0..count).map(|i| Vec::from_iter((0..count).map(|j| entry(i, j) as f32))),
+        );
+        let gain = |end: usize| {
+            dispatch!(job.backend, |_| {
+                let mut largest = 0f32;
+                for a in &rest[..end] {
+                    let mut sum = 0.0;
+                    for b in &rest[..end] {
+                        sum += dot(&a[..end], &b[..end]).abs();
+                    }
+                    largest = largest.max(sum);
+                }
+                // The margin covers the rounding of `f32`, under 128² x 2⁻²⁴ of the largest sum.
+                (c * (1.0 + 1.01 * f64::from(largest).sqrt() + 1e-9)).sqrt()
+            })
+        };
+        Ok((step..=count).step_by(step).map(gain).collect())
     }
 }
 
 #[inline(always)]
-pub fn nearest_byte(value: f32) -> u8 {
-    round::nearest(value.clamp(0.0, 255.0)) as u8
+fn multiply_block<'a, S: Simd>(
+    simd: S,
+    block: &[Lanes],
+    (count, row): (usize, &impl Fn(usize) -> &'a [u32]),
+    sink: impl FnMut(usize, S::Vectors),
+) {
+    match S::SMALL_DOT_WRAPS {
+        true => blocks::multiply::<S, 1>(simd, block, count, row, sink),
+        false => blocks::multiply::<S, { blocks::EXACT }>(simd, block, count, row, sink),
+    }
 }
 
 pub struct Components {
@@ -135,17 +187,15 @@ impl Components {
         let mut directions: Vec<Vec<f32>> = (0..count).map(|i| centred(drawn[i % size])).collect();
         let mut lengths = Vec::new();
         for _ in 0..ITERATIONS {
-            let mut scores = Directions::round(job, &directions)?.apply(job, &sample)?;
-            for score in &mut scores {
-                let centre = score.iter().sum::<f32>() / size as f32;
-                score.iter_mut().for_each(|value| *value -= centre);
-            }
+            let rounded = Directions::round(job, &directions)?;
+            let scores = rounded.apply(job, &sample, |pixel| mean[pixel].round() as u8)?;
             let scores = Directions::round(job, &scores)?;
-            directions = scores.apply(job, &columns)?;
-            // Rounded scores no longer add up to zero, which lets some of the mean back in.
+            directions = scores.apply(job, &columns, |_| 0)?;
+            // The columns were not centred, and rounded scores do not add up to zero.
             for (number, direction) in directions.iter_mut().enumerate() {
-                let bias = f32::from(ZERO) - moments(scores.rows.bytes(number)).0;
-                subtract(direction, bias * size as f32 * scores.units[number], &mean);
+                let weights = cast_slice::<u8, i8>(scores.weights.bytes(number));
+                let total: i32 = weights.iter().map(|&weight| i32::from(weight)).sum();
+                subtract(direction, total as f32 * scores.units[number], &mean);
             }
             lengths = orthonormalise(job, &mut directions)?;
         }

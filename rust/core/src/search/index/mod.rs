@@ -1,137 +1,97 @@
-//! The index that lets a scan stop early on most rows, without ever changing an answer.
+//! The Euclidean index: it rules most rows out by lower bounds, and never changes an answer.
 //!
-//! Each row gets a few *sketches*, from short to long, whose distance bounds the true distance
-//! from below. A *level* holds one sketch of every row, in blocks. A block goes on to a longer
-//! level only while one of its rows is still within the query's current k-th distance. Rows are
-//! put in order of similarity, so that survivors share blocks and a query can start where its
-//! neighbours are.
+//! A row's *sketch* is its leading principal components as small integers, in *stages* of 32. Each
+//! stage adds to a lower bound on the distance. Similar rows share a *block* of 32, which has a
+//! bounding box and a centroid, and similar blocks share a *cell* of 32.
+//!
+//! ```text
+//! sort the queries by their home, the block with the nearest centroid
+//! for each group of queries:
+//!     for each query: visit(its home block); visit(the rest of that cell)     # a first bound
+//!     for each cell, those near the group first:
+//!         for each query: visit(the cell's blocks whose box is within its bound)
+//!
+//! visit(blocks):
+//!     for each stage:
+//!         add the stage's distance to the sums of each block's rows
+//!         drop the blocks in which every sum is past the query's bound
+//!     measure the rows that are left, and offer them to the collector
+//! ```
+//!
+//! A query that leaves too many rows to measure is handed back for the plain scan.
 
-mod cascade;
-mod clusters;
 mod components;
-mod fold;
-mod level;
-mod projection;
-mod stage;
-mod tour;
+mod layout;
+mod scan;
+mod sketch;
+#[cfg(test)]
+mod tests;
 
-use std::ops::Range;
+pub use components::SAMPLE;
+pub use sketch::coordinates;
 
-use super::collector::Key;
-use super::metric::Metric;
-use super::{Search, Training};
+use layout::Layout;
+use scan::{Group, Member};
+use sketch::Sketcher;
+
+use super::collector::Collector;
+use super::{Grouping, Query, Rows, Search};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::search::Rows;
-use clusters::Clusters;
-use level::Level;
-use tour::Member;
+use crate::runtime::simd::dispatch;
 
-/// Makes the sketches for a metric. They are compared by that same metric.
-pub trait Sketcher: Sized + Send + Sync {
+/// Queries that pass over a cell together, while it is in cache. More would be less alike, and so
+/// agree less on which cells are near.
+const GROUP: (usize, usize) = (1, 128);
+
+pub struct Index {
+    sketcher: Sketcher,
+    layout: Layout,
+}
+
+impl Index {
     /// `None` where the rows have too little structure for sketches to pay.
-    fn fit(job: &Job, rows: &Rows) -> Result<Option<Self>>;
-    /// What each level compares, shortest first.
-    fn parts(&self) -> Vec<Part>;
-    /// The number of the part by which rows are put in order.
-    fn guide(&self) -> usize;
-    /// All the sketches of each row, in one row.
-    fn sketch(&self, job: &Job, rows: &Rows) -> Result<Rows>;
-    /// No two rows within `threshold` of each other are further apart than this by a sketch.
-    fn limit(&self, sketch: usize, threshold: u32) -> u32;
-}
-
-pub trait Sketched: Metric {
-    type Sketcher: Sketcher;
-}
-
-#[derive(Clone)]
-pub enum Part {
-    /// These words of the row of sketches.
-    Sketch(Range<usize>),
-    /// The row itself, which gives exact distances.
-    Whole,
-}
-
-impl Part {
-    /// The furthest that a row within `threshold` can seem by this part, which has this number.
-    #[inline(always)]
-    fn limit(&self, sketcher: &impl Sketcher, number: usize, threshold: u32) -> u32 {
-        match self {
-            Self::Sketch(_) => sketcher.limit(number, threshold),
-            Self::Whole => threshold,
-        }
-    }
-}
-
-/// Rows beside their sketches.
-struct Sketches<'a> {
-    rows: &'a Rows,
-    sketches: Rows,
-}
-
-impl<'a> Sketches<'a> {
-    fn new(job: &Job, sketcher: &impl Sketcher, rows: &'a Rows) -> Result<Self> {
-        let sketches = sketcher.sketch(job, rows)?;
-        Ok(Self { rows, sketches })
+    pub fn build(job: &Job, rows: &Rows) -> Result<Option<Self>> {
+        let Some(mut sketcher) = Sketcher::fit(job, rows)? else { return Ok(None) };
+        let sketches = sketcher.sketch_all(job, rows.len(), |row| rows.words(row))?;
+        sketcher.allow_for(&sketches);
+        Ok(Some(Self { layout: Layout::new(job, &sketches)?, sketcher }))
     }
 
-    #[inline(always)]
-    fn part(&self, part: &Part, row: usize) -> &[u32] {
-        match part {
-            Part::Sketch(words) => &self.sketches.words(row)[words.clone()],
-            Part::Whole => self.rows.words(row),
-        }
-    }
-}
-
-/// Some queries, and the k keys of each in turn.
-#[derive(Default)]
-pub struct Answered {
-    pub queries: Vec<usize>,
-    pub keys: Vec<Key>,
-}
-
-pub struct Index<M: Sketched> {
-    sketcher: M::Sketcher,
-    clusters: Clusters,
-    /// The rank of the row at each place.
-    ranks: Vec<u32>,
-    parts: Vec<Part>,
-    /// One for each part.
-    levels: Vec<Level>,
-}
-
-impl<M: Sketched> Index<M> {
-    pub fn build(job: &Job, Training { rows, ties }: &Training) -> Result<Option<Self>> {
-        let Some(sketcher) = M::Sketcher::fit(job, rows)? else {
-            return Ok(None);
-        };
-        let (sketches, parts) = (Sketches::new(job, &sketcher, rows)?, sketcher.parts());
-        let guide = &parts[sketcher.guide()];
-        let clusters = Clusters::new::<M>(job, rows.len(), |row| sketches.part(guide, row))?;
-        let at_place = |level: usize, place: usize| {
-            sketches.part(&parts[level], clusters.order[place] as usize)
-        };
-        let limit = |level: usize, threshold| parts[level].limit(&sketcher, level, threshold);
-        let levels = level::build::<M>(job, (parts.len(), rows.len()), at_place, limit)?;
-        let ranks = memory::collect(clusters.order.iter().map(|&row| ties.rank(row as usize)))?;
-        Ok(Some(Self { sketcher, clusters, ranks, parts, levels }))
-    }
-
-    /// Answers the queries in groups, leaving out those on which pruning does not pay.
-    pub fn search(&self, search: &Search) -> Result<Vec<Answered>> {
-        /// Queries that pass over the index together, sharing each block while it is in cache.
-        const GROUP: Range<usize> = 32..1024;
-        let Search { job, queries, .. } = search;
-        let sketches = Sketches::new(job, &self.sketcher, queries)?;
-        let guide = &self.parts[self.sketcher.guide()];
-        let homes = (self.clusters).homes::<M>(job, queries.len(), |q| sketches.part(guide, q))?;
-        let mut by_home: Vec<_> =
-            (0..).zip(homes).map(|(query, home)| Member { home, query }).collect();
-        by_home.sort_unstable_by_key(|member| member.home);
-        let tasks = job.tapering(queries.len(), GROUP.start, GROUP.end);
-        job.map(tasks.into_iter(), |group| tour::scan(self, search, &sketches, &by_home[group]))
+    /// Returns the queries that would have had to measure more rows than the `budget`. `cost` is
+    /// the nanoseconds that a query takes.
+    pub fn search<'q, C: Collector>(
+        &self,
+        search: &Search,
+        queries: Vec<Query<'q, C>>,
+        cost: f64,
+        budget: usize,
+    ) -> Result<Vec<Query<'q, C>>> {
+        let job = search.job;
+        let rows = memory::collect(queries.iter().map(|query| query.row))?;
+        let sketches =
+            self.sketcher.sketch_all(job, rows.len(), |q| bytemuck::cast_slice(rows[q]))?;
+        let member = |(number, query)| Member::new(query, sketches.of(number), budget);
+        let mut members = memory::collect(queries.into_iter().enumerate().map(member))?;
+        search.in_groups(
+            &mut members,
+            Grouping { sizes: GROUP, cost: cost / 32.0 },
+            |members| {
+                dispatch!(job.backend, |simd| for member in members {
+                    member.find_home(simd, &self.layout);
+                });
+                Ok(())
+            },
+        )?;
+        members.sort_unstable_by_key(|member| member.home);
+        search.in_groups(&mut members, Grouping { sizes: GROUP, cost }, |members| {
+            dispatch!(job.backend, |simd| Group::new(simd, self, search, members).scan())?;
+            search.finish(members.iter_mut().filter(|m| !m.gave_up()).map(|m| &mut m.query));
+            Ok(())
+        })?;
+        members.retain(Member::gave_up);
+        members.iter_mut().for_each(|member| member.query.collector.restart());
+        memory::collect(members.into_iter().map(|member| member.query))
     }
 }

@@ -1,0 +1,197 @@
+//! The training rows' sketches, in order of similarity and turned sideways.
+
+use bytemuck::{Pod, Zeroable, cast, cast_slice};
+
+use super::sketch::{BOXED, Corner, STAGE, Sketches, Stage};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Aligned};
+use crate::runtime::simd::{LANES, Lanes, Simd, dispatch};
+use crate::search::bisect;
+use crate::search::blocks::{self, EXACT, each_vector, vectors};
+
+pub const CELL_ROWS: usize = LANES * LANES;
+/// Enough rows to tell in which direction a set is widest.
+const SAMPLE: usize = 32;
+
+/// One stage of 32 sketches.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct StageBlock {
+    /// Minus the coordinates, as signed bytes.
+    words: [Lanes; STAGE / 4],
+    /// What turns the product with a query's bytes into |x|² / 2 - q·x.
+    terms: Lanes,
+}
+
+/// A lane for each of its blocks.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Cell {
+    /// The first stage of each block's mean.
+    pub centroids: StageBlock,
+    /// Each block's box, widened by a step for the rounding of both corners that meet there.
+    lows: [Lanes; BOXED / 4],
+    highs: [Lanes; BOXED / 4],
+}
+
+pub struct Layout {
+    /// The row at each place.
+    pub rows: Vec<u32>,
+    pub cells: Aligned<Cell>,
+    /// For each cell, for each stage, each block.
+    stages: Aligned<[StageBlock; LANES]>,
+}
+
+impl Layout {
+    pub fn new(job: &Job, sketches: &Sketches) -> Result<Self> {
+        let mut order = memory::collect((sketches.corners.iter().copied()).zip(0..u32::MAX))?;
+        bisect::order(job, &mut order, LANES, halve)?;
+        let (count, each) = (order.len().div_ceil(CELL_ROWS), sketches.of(0).1.len());
+        let (mut cells, mut stages) =
+            (Aligned::<Cell>::zeroed(count)?, Aligned::zeroed(count * each)?);
+        let tasks = cells.iter_mut().zip(stages.chunks_mut(each)).zip(order.chunks(CELL_ROWS));
+        job.map(tasks, |((cell, stages), rows)| {
+            fill(job, sketches, rows, (cell, stages));
+            Ok(())
+        })?;
+        Ok(Self { rows: memory::collect(order.iter().map(|&(_, row)| row))?, cells, stages })
+    }
+
+    #[inline(always)]
+    pub fn stages_of(&self, cell: usize) -> &[[StageBlock; LANES]] {
+        let each = self.stages.len() / self.cells.len();
+        &self.stages[cell * each..][..each]
+    }
+
+    /// A bit for each block of a cell that has rows.
+    #[inline(always)]
+    pub fn blocks_of(&self, cell: usize) -> u32 {
+        let count = (self.rows.len() - cell * CELL_ROWS).div_ceil(LANES).min(LANES);
+        u32::MAX >> (LANES - count)
+    }
+}
+
+/// Splits rows across the coordinate in which they vary most.
+fn halve(part: &mut [(Corner, u32)], at: usize) {
+    let sample = bisect::sample(part, SAMPLE);
+    let (count, mut sums, mut squares) = (sample.len() as u32, [0; BOXED], [0; BOXED]);
+    for (corner, _) in sample {
+        for (i, value) in corner.iter().map(|&byte| u32::from(byte)).enumerate() {
+            (sums[i], squares[i]) = (sums[i] + value, squares[i] + value * value);
+        }
+    }
+    let widest = (0..BOXED).max_by_key(|&i| count * squares[i] - sums[i] * sums[i]);
+    let widest = widest.expect("a box has coordinates");
+    part.select_nth_unstable_by_key(at, |(corner, _)| corner[widest]);
+}
+
+fn fill(
+    job: &Job,
+    sketches: &Sketches,
+    rows: &[(Corner, u32)],
+    (cell, stages): (&mut Cell, &mut [[StageBlock; LANES]]),
+) {
+    let (mut centroids, mut lows, mut highs) = (Vec::new(), Vec::new(), Vec::new());
+    for (block, rows) in rows.chunks(LANES).enumerate() {
+        let own = Vec::from_iter(rows.iter().map(|&(_, row)| sketches.of(row as usize).1));
+        for (number, stage) in stages.iter_mut().enumerate() {
+            stage[block].pack(job, own.iter().map(|stages| &stages[number]), sketches.zero);
+        }
+        centroids.push(Stage::mean(own.iter().map(|stages| &stages[0]), sketches.zero));
+        let (mut low, mut high) = ([u8::MAX; BOXED], [0; BOXED]);
+        for (corner, _) in rows {
+            (0..BOXED)
+                .for_each(|i| (low[i], high[i]) = (low[i].min(corner[i]), high[i].max(corner[i])));
+        }
+        lows.push(cast::<_, [u32; BOXED / 4]>(low.map(|x| x.saturating_sub(1))));
+        highs.push(cast::<_, [u32; BOXED / 4]>(high.map(|x| x.saturating_add(1))));
+    }
+    cell.centroids.pack(job, centroids.iter(), sketches.zero);
+    for (block, corners) in [(&mut cell.lows, &lows), (&mut cell.highs, &highs)] {
+        blocks::pack(block, &Vec::from_iter(corners.iter().map(|words| &words[..])), |word| word);
+    }
+}
+
+impl StageBlock {
+    fn pack<'a>(&mut self, job: &Job, stages: impl Iterator<Item = &'a Stage>, zero: u8) {
+        let (mut rows, mut count) = ([&[][..]; LANES], 0);
+        for (lane, stage) in stages.enumerate() {
+            (rows[lane], self.terms.0[lane], count) = (&stage.words, stage.half_norm, lane + 1);
+        }
+        let last = self.terms.0[count - 1];
+        self.terms.0[count..].fill(last);
+        blocks::pack(&mut self.words, &rows[..count], |word| word);
+        dispatch!(job.backend, |simd| self.negate(simd, zero));
+    }
+
+    #[inline(always)]
+    fn negate<S: Simd>(&mut self, simd: S, zero: u8) {
+        for byte in bytemuck::cast_slice_mut::<_, u8>(&mut self.words) {
+            *byte = zero.wrapping_sub(*byte);
+        }
+        let origin = [u32::from_ne_bytes([zero; 4]); STAGE / 4];
+        let terms = &mut self.terms.0;
+        blocks::multiply::<S, EXACT>(
+            simd,
+            &self.words,
+            1,
+            #[inline(always)]
+            |_| &origin,
+            #[inline(always)]
+            |_, products| {
+                for (term, &product) in terms.iter_mut().zip(cast_slice::<_, u32>(&[products])) {
+                    *term = term.wrapping_sub(product) & sum_mask::<S>();
+                }
+            },
+        );
+    }
+
+    /// Half of each row's squared distance from the query in this stage, plus up to 1. Where small
+    /// dots wrap it is modulo 2¹⁶, which can only let a far row through.
+    #[inline(always)]
+    pub fn half_distances<S: Simd>(&self, simd: S, query: &Stage) -> S::Vectors {
+        // Wide vectors are too few to hide the latency of a dot, so odd words get their own sums.
+        let chains = if S::VECTORS <= 2 { 2 } else { 1 };
+        let mut partials: [S::Vectors; 2] = [cast(self.terms), Zeroable::zeroed()];
+        for (number, (lanes, &word)) in self.words.iter().zip(&query.words).enumerate() {
+            for (v, partial) in partials[number % chains].as_mut().iter_mut().enumerate() {
+                *partial = simd.small_dot(*partial, simd.splat(word), vectors::<S>(lanes)[v]);
+            }
+        }
+        // Both half norms were rounded down, and the sum must not fall below zero.
+        let (term, mask) = (simd.splat(query.half_norm + 1), simd.splat(sum_mask::<S>()));
+        each_vector::<S>(
+            #[inline(always)]
+            |v| {
+                let [even, odd] = [partials[0].as_ref()[v], partials[1].as_ref()[v]];
+                simd.and(simd.add(simd.finish(even), simd.add(simd.finish(odd), term)), mask)
+            },
+        )
+    }
+}
+
+const fn sum_mask<S: Simd>() -> u32 {
+    if S::SMALL_DOT_WRAPS { 0xFFFF } else { u32::MAX }
+}
+
+impl Cell {
+    /// The squared distance from a corner to each block's box.
+    #[inline(always)]
+    pub fn box_distances<S: Simd>(&self, simd: S, corner: &Corner) -> S::Vectors {
+        let words: [u32; BOXED / 4] = cast(*corner);
+        each_vector::<S>(
+            #[inline(always)]
+            |v| {
+                let mut sum = simd.splat(0);
+                for (word, (low, high)) in words.iter().zip(self.lows.iter().zip(&self.highs)) {
+                    let (own, low, high) =
+                        (simd.splat(*word), vectors::<S>(low)[v], vectors::<S>(high)[v]);
+                    let nearest = simd.min_bytes(simd.max_bytes(own, low), high);
+                    sum = simd.add(sum, simd.squared_differences(own, nearest));
+                }
+                sum
+            },
+        )
+    }
+}
