@@ -11,7 +11,7 @@ use crate::images::shape::DIGIT_PIXELS;
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory;
-use crate::runtime::simd::dispatch;
+use crate::runtime::simd::{Simd, dispatch};
 use crate::search::{Metric, Neighbour, Neighbours, TieOrder};
 
 /// About a millisecond of work each.
@@ -61,12 +61,16 @@ impl Elastic {
         job.map(lists.chunks_mut(per_task * length).enumerate(), |(task, lists)| {
             let mut scratch = Vec::new();
             for (query, list) in (task * per_task..).zip(lists.chunks_exact_mut(length)) {
-                dispatch!(job.backend, |_| {
+                dispatch!(job.backend, |simd| {
                     let mut template = Template::new(digit(match batch {
                         Batch::Images(images) => images.image(query, &mut scratch),
                         Batch::Own(rows) => training.image(rows[query] as usize, &mut scratch),
                     }));
-                    for Neighbour { distance, row } in list {
+                    for place in 0..length {
+                        if let Some(next) = list.get(place + 1) {
+                            simd.prefetch(training.stored(next.row as usize));
+                        }
+                        let Neighbour { distance, row } = &mut list[place];
                         let image = digit(training.image(*row as usize, &mut scratch));
                         *distance = template.distance(image, *distance);
                     }

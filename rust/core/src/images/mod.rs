@@ -160,6 +160,15 @@ impl<'a> Images<'a> {
         &scratch[..pixels]
     }
 
+    /// The memory that [`Images::image`] reads.
+    #[inline(always)]
+    pub(crate) fn stored(&self, number: usize) -> &[u8] {
+        match &self.storage {
+            Storage::Bytes(bytes) => &bytes[number * self.shape.pixels()..][..self.shape.pixels()],
+            Storage::Packed(bits) => bits.bytes(number),
+        }
+    }
+
     /// One image as it is written out: its pixels, but 0 and 1 again for [`Scale::Bits`].
     pub fn bytes<'s>(&'s self, number: usize, scratch: &'s mut Vec<u8>) -> &'s [u8] {
         if self.scale != Scale::Bits {
@@ -227,14 +236,15 @@ impl<'a> Images<'a> {
 
     /// The first image that has ink, and no value but 0 and 1.
     pub(crate) fn first_of_only_bits(&self) -> Option<usize> {
-        /// Ink shows within a few such pieces, so most images are not read to their end.
+        /// Ink is likeliest in the middle, so most images are told by this much from there on.
         const PIECE: usize = 64;
         let one = u8::try_from(self.scale.unit() as u32).ok()?;
         let is_bits = |piece: &[u8]| piece.iter().fold(true, |all, &x| all & (x == 0 || x == one));
         let mut scratch = Vec::new();
         (0..self.len()).find(|&number| {
             let image = self.image(number, &mut scratch);
-            image.chunks(PIECE).all(is_bits) && peak_of(image) == one
+            let (start, end) = image.split_at(image.len() / 2);
+            end.chunks(PIECE).chain([start]).all(is_bits) && peak_of(image) == one
         })
     }
 }

@@ -152,17 +152,32 @@ impl Pixels {
 
 /// An image's Sobel gradients: for each pixel of a cell, a plane across and a plane down.
 #[repr(align(64))]
-struct Gradients([[[u8; PAD + AREA + PAD]; 2]; 4]);
+struct Gradients {
+    planes: [[[u8; PAD + AREA + PAD]; 2]; 4],
+    /// Modulo 256, the sum of the 8 gradients of the cell that starts at each pixel.
+    cell_sums: [[u8; PAD + AREA + PAD]; 4],
+}
 
 impl Gradients {
-    const BLANK: Self = Self([[[FLAT; _]; _]; _]);
+    const BLANK: Self = Self { planes: [[[FLAT; _]; _]; _], cell_sums: [[0; _]; _] };
 
     #[inline(always)]
     fn load(&mut self, pixels: &Pixels) {
-        for (plane, [across, down]) in (0..).zip(&mut self.0) {
+        for (plane, [across, down]) in (0..).zip(&mut self.planes) {
             let [dx, dy] = sobel(pixels, plane / 2, plane % 2);
             across[PAD..][..AREA].copy_from_slice(&dx);
             down[PAD..][..AREA].copy_from_slice(&dy);
+        }
+        // A cell that starts one pixel before the image still reaches into it.
+        for (down, across) in [(-2, -2), (-2, -1), (-1, -2), (-1, -1)] {
+            let (cell, mut sums) = (self.cell_at(down, across), [0u8; AREA]);
+            for (i, sum) in sums.iter_mut().enumerate() {
+                for [dx, dy] in &cell {
+                    *sum = sum.wrapping_add(dx[i]).wrapping_add(dy[i]);
+                }
+            }
+            let (plane, start) = locate(down, across);
+            self.cell_sums[plane][start..][..AREA].copy_from_slice(&sums);
         }
     }
 
@@ -170,8 +185,20 @@ impl Gradients {
     #[inline(always)]
     fn at(&self, down: isize, across: isize) -> [&[u8]; 2] {
         let (plane, start) = locate(down, across);
-        let [dx, dy] = &self.0[plane];
+        let [dx, dy] = &self.planes[plane];
         [&dx[start..][..AREA], &dy[start..][..AREA]]
+    }
+
+    /// The four pixels of every cell, moved by this much.
+    #[inline(always)]
+    fn cell_at(&self, y: isize, x: isize) -> [[&[u8]; 2]; 4] {
+        [self.at(y, x), self.at(y, x + 1), self.at(y + 1, x), self.at(y + 1, x + 1)]
+    }
+
+    #[inline(always)]
+    fn sums_at(&self, down: isize, across: isize) -> &[u8] {
+        let (plane, start) = locate(down, across);
+        &self.cell_sums[plane][start..][..AREA]
     }
 }
 
@@ -211,18 +238,18 @@ struct CellCosts([u8; AREA + STRIDE + 1]);
 impl CellCosts {
     #[inline(always)]
     fn measure(&mut self, query: &Gradients, candidate: &Gradients, (y, x): (isize, isize)) {
-        let pixels = [
-            (query.at(0, 0), candidate.at(y, x)),
-            (query.at(0, 1), candidate.at(y, x + 1)),
-            (query.at(1, 0), candidate.at(y + 1, x)),
-            (query.at(1, 1), candidate.at(y + 1, x + 1)),
-        ];
+        let (ours, theirs) = (query.cell_at(0, 0), candidate.cell_at(y, x));
+        let (our_sums, their_sums) = (query.sums_at(0, 0), candidate.sums_at(y, x));
+        // |a - b| is a + b - 2 min(a, b), which takes half the instructions. The cost fits a byte,
+        // so it does not matter that its parts wrap.
         for i in 0..AREA {
-            let mut cost = 0;
-            for (ours, theirs) in &pixels {
-                cost += ours[0][i].abs_diff(theirs[0][i]) + ours[1][i].abs_diff(theirs[1][i]);
+            let mut shared = 0u8;
+            for (a, b) in ours.iter().zip(&theirs) {
+                shared =
+                    shared.wrapping_add(a[0][i].min(b[0][i])).wrapping_add(a[1][i].min(b[1][i]));
             }
-            self.0[i] = cost;
+            self.0[i] =
+                our_sums[i].wrapping_add(their_sums[i]).wrapping_sub(shared.wrapping_mul(2));
         }
     }
 
