@@ -104,7 +104,7 @@ def to_labels(values: ArrayLike) -> NDArray[Any]:
 def to_model_labels(labels: NDArray[Any]) -> Sequence[Any]:
     """Whole numbers stay in bulk, which is many times faster than as a list."""
     if np.can_cast(labels.dtype, np.int64):
-        return memoryview(labels.astype(np.int64).tobytes()).cast("q")
+        return memoryview(np.require(labels, np.longlong, ["C", "A"]).view(np.longlong))
     items: list[Any] = labels.tolist()
     return items
 

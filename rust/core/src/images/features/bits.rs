@@ -25,25 +25,24 @@ pub fn pack_bits(job: &Job, images: &Images, threshold: u8) -> Result<Rows> {
     match &images.storage {
         Storage::Packed(bits) => bits.select(0..bits.len()),
         Storage::Bytes(bytes) => Rows::build_stretches(job, size, pixels, |numbers, rows| {
-            let images = bytes[numbers.start * pixels..].chunks_exact(pixels);
-            dispatch!(job.backend, |simd| for (image, row) in images.zip(rows) {
-                pack_image(simd, image, threshold, cast_slice_mut(row));
+            dispatch!(job.backend, |simd| for (number, row) in numbers.zip(rows) {
+                let words: &mut [u64] = cast_slice_mut(row);
+                pack_words(simd, &bytes[number * pixels..], threshold, words);
+                // The last word has run on into the next image.
+                words[words.len() - 1] &= (u64::MAX >> (pixels.wrapping_neg() % 64)).to_le();
             })
         }),
     }
 }
 
 #[inline(always)]
-fn pack_image<S: Simd>(simd: S, image: &[u8], threshold: u8, words: &mut [u64]) {
-    let (whole, rest) = image.as_chunks();
+fn pack_words<S: Simd>(simd: S, pixels: &[u8], threshold: u8, words: &mut [u64]) {
+    let (whole, rest) = pixels.as_chunks();
     for (word, pixels) in words.iter_mut().zip(whole) {
         *word = pack_word(simd, pixels, threshold).to_le();
     }
     if let Some(word) = words.get_mut(whole.len()) {
-        let bits = match image.last_chunk() {
-            Some(overlapping) => pack_word(simd, overlapping, threshold) >> (64 - rest.len()),
-            None => (rest.iter().rev()).fold(0, |bits, &x| bits << 1 | u64::from(x >= threshold)),
-        };
+        let bits = rest.iter().rev().fold(0, |bits, &x| bits << 1 | u64::from(x >= threshold));
         *word = bits.to_le();
     }
 }
