@@ -31,6 +31,7 @@ def mocked(code):
         "compare --test a.idx --report a-labels.idx",
         "predict --train a.csv a.idx -o a.csv",
         "predict a.csv -o a.csv",
+        "predict a.idx -o a-labels.idx",
         "predict . -o seven.png",
     ],
 )

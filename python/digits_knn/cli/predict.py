@@ -84,6 +84,8 @@ def predict(
         )
         model = Model(training, strategy or usual, Settings(weights, threads, threshold, seed))
         batches = inputs.read(training, label_column, bar.stage("Reading"))
+        if output:  # Only now is it known which files of labels went with them.
+            check_not_input(output, [file for batch in batches for file in batch.samples.files])
         detail: Detail = "neighbours" if as_json or explain else "winning shares"
         answers = list(_answer(model, batches, k, detail, bar))
     for refusal in inputs.refusals:
