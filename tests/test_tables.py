@@ -102,7 +102,7 @@ def test_the_option_serves_every_command_and_spares_unlabelled_queries(y):
 def test_other_shapes_and_grids_need_the_option(x, y):
     assert_refused(save(y, x[:, :320]), "321 columns are neither")
     assert_loads("a.csv", x[:, :320], y, label_column="first")
-    assert_refused(save(range(300), y, x), "786 columns are neither")
+    assert_refused(save(y, y, x), "786 columns are neither")
     for side in (16, 17, 28):
         assert_refused(save(x[0].reshape(28, 28)[:side, :side]), "look like one image")
 
@@ -142,6 +142,81 @@ def test_pixels_and_ids_are_never_the_label(x, y):
     assert_loads(save(["?"] * 300, x, names=["label", *PIXELS]), x, None)
 
 
+@pytest.mark.parametrize("name", ["weight", "width", "kfold", "is_train"])
+def test_a_note_is_never_the_label(name, x, y):
+    assert_loads(save(x, y % 2, names=[*PIXELS, name]), x, None)
+
+
+@pytest.mark.parametrize("ids", [range(1, 31), [f"{number}.png" for number in range(30)]])
+def test_the_ids_of_a_short_table_are_no_labels(ids, x, y):
+    x, y = x[:30], y[:30]
+    assert_loads(save(ids, x), x, None)
+    assert_loads(save(ids, x, names=["name", *PIXELS]), x, None)
+    assert_loads(save(ids, y, x), x, y)
+    assert_loads(save(ids, x, y), x, y)
+
+
+def test_an_index_is_the_label_only_if_it_is_like_classes(x, y):
+    pd.DataFrame(x, y).to_csv("a.csv")
+    assert_loads("a.csv", x, y)
+    assert_loads("a.csv", x, None, label_column="none")
+    pd.concat([pd.DataFrame(part) for part in np.split(x, 5)]).to_csv("a.csv")
+    assert_loads("a.csv", x, None)
+
+
+def test_other_series_of_columns_are_not_pixels(x, y):
+    for pixels, series in (PIXELS, "vote_{}"), (numbered("V{}", 784), "fold{}"):
+        names = ["label", *pixels, *numbered(series, 5)]
+        assert_loads(save(y, x, NOISE[:, :5], names=names), x, y)
+    one_hot = pd.get_dummies(frame(x, y), columns=["label"])
+    one_hot.to_csv("a.csv")
+    assert_refused("a.csv", '"label_0" and .*"label_1" could both be the label')
+
+
+def test_a_label_under_a_numbered_name_is_not_left_among_the_pixels(x, y):
+    assert_refused(save(y, x[:, 200:520], names=numbered("V{}", 321)), "looks like labels")
+    assert_loads(save(x[:, 200:520], names=numbered("V{}", 320)), x[:, 200:520], None)
+    assert_refused(save(range(300), x, y, names=["Nr", *numbered("V{}", 785)]), "--label-column")
+
+
+def test_measurements_keep_names_that_would_be_notes_beside_pixels(y):
+    names = ["x", "width", "height", "ink", "class"]
+    assert_loads(save(NOISE[:, :4], y, names=names), NOISE[:, :4], y)
+
+
+@pytest.mark.parametrize("pattern", ["r{0}c{1}", "pixel_{0}_{1}"])
+def test_names_with_a_row_and_a_column_give_the_order(pattern, x, y):
+    names = [pattern.format(*place) for place in np.ndindex(28, 28)]
+    pd.DataFrame(x, columns=names).assign(label=y).sort_index(axis=1).to_csv("a.csv")
+    assert_loads("a.csv", x, y)
+    across_first = [pattern.format(*place[::-1]) for place in np.ndindex(28, 28)]
+    assert_loads(save(y, x, names=["label", *across_first]), x, y)
+
+
+@pytest.mark.parametrize("names", [[], ["emotion", "pixels"]])
+def test_pixels_that_share_one_cell_are_refused(names, x, y):
+    cells = [" ".join(map(str, row)) for row in x]
+    assert_refused(save(y, cells, names=names), "a cell for each pixel")
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "?"])
+def test_a_missing_word_is_no_class(gap, x):
+    assert_refused(save(["cat", gap, "dog"], x[:3]), "row 2, column 1: .* a missing label")
+    assert_loads(save(["na", "?", "+", "null"], x[:4]), x[:4], ["na", "?", "+", "null"])
+
+
+@pytest.mark.parametrize(("quote", "separator"), [("'", ", "), ('"', ",")])
+def test_arff_has_two_kinds_of_quote(quote, separator, x):
+    head = "@relation d\n" + "".join(f"@attribute {n} real\n" for n in [*PIXELS, "class"])
+    labels = ["Ankle boot", "Bag"]
+    save(x[:2], [quote + label + quote for label in labels], names=[head], separator=separator)
+    assert_loads("a.csv", x[:2], labels)
+
+
+def numbered(pattern, count):
+    return [pattern.format(number + 1) for number in range(count)]
+
+
 def r_table(x, y):
     names = [f'"V{number + 1}"' for number in range(785)]
     save([f'"{row + 1}"' for row in range(len(y))], x, y, names=names, separator=" ")
@@ -166,6 +241,17 @@ WRITERS = {
     "savetxt": lambda x, y: np.savetxt("a.csv", np.c_[y, x], header=" ".join(["y", *PIXELS])),
     "savetxt with notes": lambda x, y: np.savetxt("a.csv", np.c_[x, y], header="My digits\nof 2"),
     "write.table": r_table,
+    "read.csv, write.csv": lambda x, y: save(range(20), x, y, names=["X", *numbered("V{}", 785)]),
+    "read_csv, write_csv": lambda x, y: save(
+        range(20), y, x, names=["...1", *numbered("V{}", 785)]
+    ),
+    "Power Query": lambda x, y: save(x, y, names=numbered("Column{}", 785)),
+    "Excel's sep=": lambda x, y: save(y, x, names=["sep=;\nlabel", *PIXELS], separator=";"),
+    "Octave": lambda x, y: save(
+        x, y, names=["# name: D\n# rows: 20\n# columns: 785"], separator=" "
+    ),
+    "index without a header": lambda x, y: frame(x, y).to_csv("a.csv", header=False),
+    "reset_index": lambda x, y: frame(x, y).reset_index().reset_index().to_csv("a.csv"),
     "ARFF": arff,
     "concat": lambda x, y: pd.concat([pd.Series(y), pd.DataFrame(x)], axis=1).to_csv("a.csv"),
     "concat, last": lambda x, y: pd.concat([pd.DataFrame(x), pd.Series(y)], axis=1).to_csv("a.csv"),

@@ -21,6 +21,7 @@ __all__ = [
     "read_file",
     "read_idx_images",
     "read_idx_labels",
+    "read_label_list",
     "read_text",
     "single_image",
     "strategies",
@@ -121,6 +122,9 @@ def read_file(
     list[str] | None,
 ]:
     """The format, each set of images with its labels, and a table's own ids."""
+
+def read_label_list(path: _Path, images: int) -> tuple[list[str], list[str] | None]:
+    """The labels for so many `images`, and the ids that stand before them."""
 
 def single_image(path: _Path) -> Literal["picture", "bitmap"] | None:
     """What the file is, if it starts like a single image."""

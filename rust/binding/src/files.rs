@@ -58,6 +58,13 @@ pub fn read_file(
     })
 }
 
+/// Returns the labels for so many `images`, and the ids that stand before them.
+#[pyfunction]
+pub fn read_label_list(py: Python, path: PathBuf, images: usize) -> PyResult<(Vec<String>, Ids)> {
+    let list = read(py, &path, |source| table::read_list(source, images))?;
+    Ok((list.labels, list.ids))
+}
+
 #[pyfunction]
 pub fn single_image(py: Python, path: PathBuf) -> PyResult<Option<&'static str>> {
     Ok(read(py, &path, formats::single_image)?.map(|single| match single {

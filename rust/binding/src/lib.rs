@@ -20,8 +20,8 @@ mod _core {
     use crate::errors::Refusal;
     #[pymodule_export]
     use crate::files::{
-        read_file, read_idx_images, read_idx_labels, read_text, single_image, write_idx_images,
-        write_idx_labels, write_table, write_text,
+        read_file, read_idx_images, read_idx_labels, read_label_list, read_text, single_image,
+        write_idx_images, write_idx_labels, write_table, write_text,
     };
     #[pymodule_export]
     use crate::images::Images;

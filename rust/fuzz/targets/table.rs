@@ -20,6 +20,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         pixels: Some(choice % 16).filter(|&pixels| pixels < 8),
         label: ["first", "last", "none", "a"].get(choice / 16 % 8).map(|&word| word.into()),
     };
+    if let Ok(list) = source(&job, file).and_then(|file| table::read_list(file, choice % 16)) {
+        assert!(list.ids.is_none_or(|ids| ids.len() == list.labels.len()));
+    }
     if let Ok(Contents::Table(first)) = read(file, hints) {
         for column in [&first.labels, &first.ids].into_iter().flatten() {
             assert_eq!(column.len(), first.images.len());

@@ -36,6 +36,13 @@ pub fn text(cell: &[u8]) -> Option<&str> {
     Some(str::from_utf8(cell).ok()?.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}'))
 }
 
+pub fn unquoted(cell: &[u8]) -> &[u8] {
+    match cell.trim_ascii() {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner,
+        _ => cell,
+    }
+}
+
 pub fn is_blank(cell: &[u8]) -> bool {
     cell.trim_ascii().is_empty()
 }
@@ -43,6 +50,16 @@ pub fn is_blank(cell: &[u8]) -> bool {
 /// The cells that are not blank.
 pub fn filled(record: &ByteRecord) -> impl Iterator<Item = &[u8]> {
     record.iter().filter(|cell| !is_blank(cell))
+}
+
+/// Blank cells at the end do not count.
+pub fn width(record: &ByteRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|cell| is_blank(cell)).count()
+}
+
+/// A cell of a header, in lower case and without numpy's "#".
+pub fn name(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).trim_start_matches('#').trim().to_lowercase()
 }
 
 pub fn describe(cell: &[u8]) -> String {

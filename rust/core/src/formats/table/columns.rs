@@ -8,10 +8,11 @@ use crate::formats::quote;
 const LABEL_NAMES: [&str; 7] = ["label", "labels", "class", "target", "digit", "category", "y"];
 /// The likeliest to be a row's own name come first.
 const ID_NAMES: [&str; 8] = ["id", "imageid", "rowid", "filename", "file", "path", "index", "idx"];
-const NOTE_NAMES: [&str; 11] = [
-    "note", "notes", "comment", "comments", "fold", "split", "set", "usage", "source", "writer",
-    "date",
+const NOTE_NAMES: [&str; 14] = [
+    "note", "notes", "comment", "comments", "fold", "kfold", "split", "set", "istrain", "istest",
+    "usage", "source", "writer", "date",
 ];
+const MEASURES: [&str; 3] = ["weight", "width", "height"];
 /// Fewer names than this that differ only in a number, as "note1" and "note2" do, are not pixels.
 const MIN_SERIES: usize = 4;
 
@@ -90,7 +91,10 @@ pub struct Columns {
 
 impl Columns {
     pub fn find(header: &Header, hints: Hints) -> Result<Self, TableFault> {
-        let roles = roles(header);
+        let mut roles = roles(header);
+        if starts_with_ids(header, hints) {
+            roles[0] = Role::Id;
+        }
         let with = |role| Vec::from_iter((0..header.width).filter(|&c| roles[c] == role));
         let name = |column: usize| header.names.get(column).map_or("", String::as_str);
         let quoted = |column| format!("the column {}", quote(name(column).as_bytes()));
@@ -142,6 +146,12 @@ impl Columns {
     }
 }
 
+/// Whether a table without a header is as wide as an id, a label and an image, and nothing else.
+pub fn starts_with_ids(header: &Header, hints: Hints) -> bool {
+    let spares = |others| is_whole_image(header.width.saturating_sub(others), hints.pixels);
+    header.names.is_empty() && hints.label.is_none() && spares(2) && !spares(1) && !spares(0)
+}
+
 /// Where most names are numbered, only those are pixels. Otherwise all are that say nothing else.
 fn roles(header: &Header) -> Vec<Role> {
     if header.names.is_empty() {
@@ -153,14 +163,25 @@ fn roles(header: &Header) -> Vec<Role> {
     let mut sizes = HashMap::new();
     series.iter().flatten().for_each(|stem| *sizes.entry(stem).or_insert(0) += 1);
     let least = sizes.values().max().map_or(0, |&most| MIN_SERIES.min(most)).max(2);
-    let in_series = |column: usize| series[column].as_ref().is_some_and(|s| sizes[s] >= least);
+    // Beside columns that are called pixels, no other series is.
+    let says_pixel = |column: usize| is_pixel_name(&header.names[column]);
+    let most_say_pixel = 2 * (0..header.width).filter(|&c| says_pixel(c)).count() > header.width;
+    // "y1" is a pen's position, but "label_1" and "fold1" are what they say.
+    let is_other =
+        |stem: &str| stem != "y" && LABEL_NAMES.contains(&stem) || NOTE_NAMES.contains(&stem);
+    let in_series = |column: usize| {
+        series[column].as_ref().is_some_and(|stem| sizes[stem] >= least && !is_other(stem))
+            && (says_pixel(column) || !most_say_pixel)
+    };
     let is_mostly_numbered = 2 * (0..header.width).filter(|&c| in_series(c)).count() > header.width;
     let role = |(column, name): (usize, &String)| match () {
         () if column < leading => Role::Id,
         () if in_series(column) => Role::Pixel,
         () if is_label_name(name) => Role::Label,
-        () if ID_NAMES.contains(&&*letters(name)) || without_id(name).is_some() => Role::Id,
-        () if NOTE_NAMES.contains(&&*letters(name)) => Role::Note,
+        () if is_id_name(name) => Role::Id,
+        // Among other measurements, a width or a weight is one too.
+        () if !is_mostly_numbered && MEASURES.contains(&&**name) => Role::Pixel,
+        () if NOTE_NAMES.iter().chain(&MEASURES).any(|note| *note == letters(name)) => Role::Note,
         () if is_mostly_numbered => Role::Word,
         () => Role::Pixel,
     };
@@ -169,6 +190,10 @@ fn roles(header: &Header) -> Vec<Role> {
 
 pub fn is_label_name(name: &str) -> bool {
     LABEL_NAMES.contains(&without_id(name).unwrap_or(name))
+}
+
+pub fn is_id_name(name: &str) -> bool {
+    !is_label_name(name) && (ID_NAMES.contains(&&*letters(name)) || without_id(name).is_some())
 }
 
 /// "writer" for "writer_id".
@@ -203,10 +228,15 @@ fn sort_by_number(columns: &mut [usize], names: &[String]) {
     let Some(stem) = columns.first().and_then(|&first| names.get(first)).map(|n| letters(n)) else {
         return;
     };
-    let is_ordered =
-        |name: &str| letters(name) == stem && (numbers(name).len() == 1 || is_row_and_column(name));
-    if columns.iter().all(|&column| is_ordered(&names[column])) {
-        columns.sort_by_cached_key(|&column| numbers(&names[column]));
+    let key = |&column: &usize| numbers(&names[column]);
+    let count = key(&columns[0]).len();
+    let is_alike = |column: &usize| letters(&names[*column]) == stem && key(column).len() == count;
+    // "p_0_0, p_1_0" is in order too: its names give the column before the row.
+    let backwards = |column| Vec::from_iter(key(column).into_iter().rev());
+    let is_in_order =
+        !is_row_and_column(&names[columns[0]]) && columns.iter().is_sorted_by_key(backwards);
+    if columns.iter().all(is_alike) && !is_in_order {
+        columns.sort_by_cached_key(key);
     }
 }
 

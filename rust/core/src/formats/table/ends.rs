@@ -37,22 +37,30 @@ pub fn labelled(
         _ if ends[0].len() == count && GRID_SIDES.contains(&count) => Err(TableFault::Grid(count)),
         _ if is_square(count) => Ok(None),
         _ if is_whole_image(count - 1, None) => by_signs(inner, ends).map(Some),
-        _ if is_named || is_whole_image(count, None) => Ok(None),
-        _ => Err(TableFault::NoImageShape(count)),
+        _ if is_whole_image(count, None) => Ok(None),
+        _ if !is_named => Err(TableFault::NoImageShape(count)),
+        _ if signs(inner, ends).iter().any(|&[often, few, _]| often && few) => {
+            Err(TableFault::LikeLabels)
+        }
+        _ => Ok(None),
     }
 }
 
 /// The end that shows every sign that the other shows, and one more.
 fn by_signs(inner: &Values, ends: &[Texts; 2]) -> Result<End, TableFault> {
-    let shades = Shades::of(inner, ends[0].len());
-    let first = shades.signs(&ends[0], |row| inner.get(row, 0));
-    let last = shades.signs(&ends[1], |row| inner.get(row, inner.width() - 1));
+    let [first, last] = signs(inner, ends);
     let has_more = |one: [bool; 3], other: [bool; 3]| one.iter().zip(other).any(|(a, b)| a & !b);
     match (has_more(first, last), has_more(last, first)) {
         (true, false) => Ok(End::First),
         (false, true) => Ok(End::Last),
         _ => Err(TableFault::EitherEnd),
     }
+}
+
+fn signs(inner: &Values, ends: &[Texts; 2]) -> [[bool; 3]; 2] {
+    let shades = Shades::of(inner, ends[0].len());
+    let first = shades.signs(&ends[0], |row| inner.get(row, 0));
+    [first, shades.signs(&ends[1], |row| inner.get(row, inner.width() - 1))]
 }
 
 /// The values of the pixels, as the bits of their floats.

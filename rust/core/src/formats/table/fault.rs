@@ -7,7 +7,8 @@ const OPTION: &str = "--label-column first, last, none or NAME (in Python, label
 #[derive(Debug, thiserror::Error)]
 pub enum TableFault {
     #[error(
-        "found no images: expected idx, course text, or a table with a row of pixels for each image"
+        "found no images: expected idx, course text, or a table with a row for each image \
+         and a cell for each pixel"
     )]
     NoImages,
     #[error("the file is sparse ARFF; save it with Weka's filter SparseToNonSparse, or as CSV")]
@@ -28,6 +29,8 @@ pub enum TableFault {
          this one does, give {OPTION}"
     )]
     Grid(usize),
+    #[error("no column has a label's name, but one at an end looks like labels; give {OPTION}")]
+    LikeLabels,
     #[error("no column is named {0}; give {OPTION}")]
     NoSuchColumn(String),
     #[error("{0} is a pixel, so it cannot be the label; give {OPTION}")]
@@ -53,6 +56,10 @@ pub enum TableFault {
     NoLabel,
     #[error("the labels are numbers, but this one is {0}")]
     BotchedLabel(String),
+    #[error("{0} stands for a missing label; drop the row, or rename the class")]
+    MissingLabel(String),
+    #[error("expected a label on each line, alone or after its image's id")]
+    NoList,
     #[error("the label runs over several lines; is a quote left open?")]
     EndlessLabel,
     #[error("the label is not UTF-8; save the file as UTF-8")]

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use csv::ByteRecord;
 
+use super::cell::{name, width};
 use super::columns::is_label_name;
 use super::{Records, TableFault, cell};
 use crate::runtime::error::{Fault, Place, Result};
 
 /// Titles, notes and the header come to no more rows than this.
-const MAX_PREAMBLE: usize = 100;
+pub const MAX_PREAMBLE: usize = 100;
 /// A row this long that counts up is pandas' default header, not an image.
 const MIN_COUNTING_HEADER: usize = 9;
 
@@ -95,9 +96,12 @@ impl Header {
         self.names.iter().any(|name| !name.is_empty() && cell::number(name.as_bytes()).is_none())
     }
 
-    /// pandas writes its index under no name, and reads that back as "Unnamed: 0".
+    /// pandas and R write their index under no name, and make one up when they read that back.
     pub fn is_unnamed(&self, column: usize) -> bool {
-        self.names.get(column).is_some_and(|name| name.is_empty() || name.starts_with("unnamed: 0"))
+        let Some(name) = self.names.get(column) else { return false };
+        // Among names such as "y" and "z", an "x" is a measurement.
+        let is_rs = name == "x" && self.names[self.width / 2].contains(char::is_numeric);
+        name.is_empty() || name.starts_with("unnamed: 0") || name == "...1" || is_rs
     }
 }
 
@@ -122,13 +126,4 @@ fn is_header(record: &ByteRecord) -> bool {
         || record.iter().any(|cell| is_label_name(&name(cell)));
     // Frames that were put side by side, or lost some columns, count with a few breaks.
     is_telling && numbers[0] <= 1.0 && 4 * steps >= 3 * (numbers.len() - 1)
-}
-
-/// Blank cells at the end do not count.
-fn width(record: &ByteRecord) -> usize {
-    record.len() - record.iter().rev().take_while(|cell| cell::is_blank(cell)).count()
-}
-
-fn name(cell: &[u8]) -> String {
-    String::from_utf8_lossy(cell).trim_start_matches('#').trim().to_lowercase()
 }

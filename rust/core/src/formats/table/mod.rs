@@ -9,6 +9,7 @@ mod columns;
 mod ends;
 mod fault;
 mod header;
+mod list;
 mod records;
 mod texts;
 mod values;
@@ -17,6 +18,7 @@ mod write;
 use csv::ByteRecord;
 
 pub use columns::{Hints, LabelColumn};
+pub use list::{List, read_list};
 pub use write::write;
 
 use super::Source;
@@ -24,7 +26,7 @@ use crate::images::Images;
 use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
-use columns::{Columns, Label, is_whole_image};
+use columns::{Columns, Label, is_square, is_whole_image, starts_with_ids};
 use ends::End;
 use fault::TableFault;
 use header::Header;
@@ -56,7 +58,14 @@ pub fn read(source: Source, hints: Hints) -> Result<Table> {
     if header.lacks_row_names && body.ids.as_ref().is_some_and(Texts::has_repeats) {
         return Err(TableFault::ShortHeader.into());
     }
-    let label = body.take_label(&header, hints)?;
+    if starts_with_ids(&header, hints) && !body.ids.as_ref().is_some_and(Texts::is_numbering) {
+        return Err(TableFault::NoImageShape(header.width).into());
+    }
+    // A frame may have its labels for an index.
+    let is_label = |ids: &mut Texts| {
+        hints.label.is_none() && header.is_unnamed(ids.column) && ids.is_classes()
+    };
+    let label = body.take_label(&header, hints)?.or_else(|| body.ids.take_if(is_label));
     let Body { values, ids, rows, .. } = body;
     Ok(Table {
         images: values.into_images(job, &rows)?,
@@ -127,7 +136,9 @@ impl Body {
         if !likely.names_rows() {
             return Ok(Some(likely));
         }
-        if !header.has_words() && !is_whole_image(self.values.width(), hints.pixels) {
+        let pixels = self.values.width();
+        let may_hide_label = !header.has_words() || is_square(pixels - 1);
+        if may_hide_label && !is_whole_image(pixels, hints.pixels) {
             return Err(TableFault::NoImageShape(self.width).into());
         }
         self.ids.get_or_insert(likely);

@@ -27,13 +27,25 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(source: Source<'a>) -> Self {
+        Self::separated(source, commonest_separator)
+    }
+
+    /// For rows of one or two cells, where a label's own spaces and signs could be the commonest.
+    pub fn narrow(source: Source<'a>) -> Self {
+        Self::separated(source, |lines| {
+            SEPARATORS.into_iter().find(|&separator| is_in_each(lines, separator)).unwrap_or(b'\t')
+        })
+    }
+
+    fn separated(source: Source<'a>, find_separator: fn(&[&[u8]]) -> u8) -> Self {
         let head = source.head();
         let only_returns = head.contains(&b'\r') && !head.contains(&b'\n');
         let end: &[u8] = if only_returns { b"\r" } else { b"\n" };
-        let lines = || head.split(|&byte| byte == end[0]).map(<[u8]>::trim_ascii);
-        let is_arff = (lines().find(|line| !matches!(line, [] | [b'%', ..])))
+        let lines = head.split(|&byte| byte == end[0]).map(<[u8]>::trim_ascii);
+        let lines = Vec::from_iter(lines.filter(|line| !line.is_empty()));
+        let is_arff = (lines.iter().find(|line| !line.starts_with(b"%")))
             .is_some_and(|line| line.to_ascii_lowercase().starts_with(b"@relation"));
-        let separator = if is_arff { b',' } else { commonest_separator(lines()) };
+        let separator = if is_arff { b',' } else { find_separator(&lines) };
         let mut builder = ReaderBuilder::new();
         if is_arff {
             builder.quote(b'\'').escape(Some(b'\\'));
@@ -76,6 +88,10 @@ impl<'a> Records<'a> {
             record.clear();
             record.extend(cell::filled(spaced));
         }
+        // The reader knows neither ARFF's second kind of quote, nor a quote after a space.
+        if self.is_arff && record.as_slice().iter().any(|byte| b"'\"".contains(byte)) {
+            *record = record.iter().map(cell::unquoted).collect();
+        }
         Ok(found)
     }
 
@@ -99,13 +115,28 @@ impl<'a> Records<'a> {
     }
 }
 
-fn commonest_separator<'a>(lines: impl Iterator<Item = &'a [u8]>) -> u8 {
+fn unquoted(line: &[u8]) -> impl Iterator<Item = u8> {
+    line.split(|&byte| byte == b'"').step_by(2).flatten().copied()
+}
+
+/// Whether every row has it, but for titles above them and the last line, which may be cut short.
+fn is_in_each(lines: &[&[u8]], separator: u8) -> bool {
+    let has_it = |line: &&[u8]| unquoted(line).any(|byte| byte == separator);
+    let whole = &lines[..lines.len() - usize::from(lines.len() > 2)];
+    let titles = whole.iter().take_while(|line| !has_it(line)).count();
+    2 * titles < whole.len() && whole[titles..].iter().all(has_it)
+}
+
+fn commonest_separator(lines: &[&[u8]]) -> u8 {
     let mut counts = [0_usize; 256];
-    let unquoted = lines.flat_map(|line| line.split(|&byte| byte == b'"').step_by(2));
-    unquoted.flatten().for_each(|&byte| counts[usize::from(byte)] += 1);
+    lines.iter().flat_map(|line| unquoted(line)).for_each(|byte| counts[usize::from(byte)] += 1);
     let count = |separator: u8| counts[usize::from(separator)];
     let most = SEPARATORS.map(count).into_iter().max().unwrap_or(0);
     // Cells may be padded with many spaces, so spaces only separate where next to nothing else does.
-    let margin = if most == count(b' ') { 32 } else { 3 };
-    SEPARATORS.into_iter().find(|&separator| count(separator) * margin >= most).unwrap_or(b',')
+    let are_spaces = most == count(b' ');
+    let margin = if are_spaces { 32 } else { 3 };
+    // "7,0 0 0" is a label and a cell full of pixels, not 7.0 and two more.
+    let ends_a_cell = |separator| are_spaces && separator == b',' && is_in_each(lines, separator);
+    let separates = |&separator: &u8| count(separator) * margin >= most || ends_a_cell(separator);
+    SEPARATORS.into_iter().find(separates).unwrap_or(b',')
 }

@@ -10,8 +10,12 @@ use crate::runtime::error::Result;
 use crate::runtime::memory;
 
 const MISSING: [&str; 10] = ["", "?", "nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf"];
+/// As programs spell a gap. Among words, "na", "none" and "null" may be classes.
+const MISSING_WORD: [&str; 5] = ["NA", "NaN", "nan", "<NA>", "#N/A"];
 /// Up to this many rows may well be one example of each class.
 const MAX_UNREPEATED_LABELS: usize = 50;
+/// Up to this many rows that count up may be the ten digits.
+const MAX_COUNTING_LABELS: usize = 10;
 
 pub struct Texts {
     pub column: usize,
@@ -53,7 +57,27 @@ impl Texts {
 
     /// Whether these are ids rather than labels.
     pub fn names_rows(&self) -> bool {
-        self.len() > MAX_UNREPEATED_LABELS && !self.has_repeats()
+        self.is_numbering() || self.len() > MAX_UNREPEATED_LABELS && !self.has_repeats()
+    }
+
+    /// Whether these count up or are the names of files, as neither labels nor pixels would.
+    pub fn is_numbering(&self) -> bool {
+        let counts = self.len() > MAX_COUNTING_LABELS && self.steps() + 1 == self.len();
+        counts || self.cells().all(is_file_name) && !self.has_repeats()
+    }
+
+    /// Whether most rows repeat an earlier one, and not as the indices of joined frames do.
+    pub fn is_classes(&self) -> bool {
+        let distinct = self.cells().collect::<HashSet<_>>().len();
+        2 * distinct < self.len() && 2 * self.steps() < self.len()
+    }
+
+    /// How many cells are one more than the cell above.
+    fn steps(&self) -> usize {
+        let numbers = || self.cells().map(cell::number);
+        let is_step =
+            |(above, number): (Option<f64>, _)| above.is_some_and(|a| number == Some(a + 1.0));
+        numbers().zip(numbers().skip(1)).filter(|&pair| is_step(pair)).count()
     }
 
     /// None for the index that pandas adds unasked, which has no name and counts from 0.
@@ -69,6 +93,8 @@ impl Texts {
             return Ok(None);
         }
         let are_numbers = !self.is_words();
+        // Among signs and letters, "?" may be one.
+        let has_signs = self.cells().any(|cell| cell.len() == 1 && cell != b"?");
         let mut labels = memory::with_capacity(self.len())?;
         for (cell, &row) in self.cells().zip(rows) {
             let fault = match cell::text(cell) {
@@ -77,6 +103,9 @@ impl Texts {
                 Some(label) if label.contains(['\n', '\r']) => TableFault::EndlessLabel,
                 Some(label) if are_numbers && is_botched_number(label) => {
                     TableFault::BotchedLabel(quote(cell))
+                }
+                Some(label) if MISSING_WORD.contains(&label) || label == "?" && !has_signs => {
+                    TableFault::MissingLabel(quote(cell))
                 }
                 Some(label) => {
                     labels.push(label.into());
@@ -87,6 +116,13 @@ impl Texts {
         }
         Ok(Some(labels))
     }
+}
+
+fn is_file_name(cell: &[u8]) -> bool {
+    let suffix = cell::text(cell).and_then(|name| name.rsplit_once('.'));
+    suffix.is_some_and(|(_, s)| {
+        (3..=4).contains(&s.len()) && s.bytes().all(|c| c.is_ascii_alphabetic())
+    })
 }
 
 fn is_missing(label: &str) -> bool {
