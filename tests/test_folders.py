@@ -49,6 +49,9 @@ def test_a_folder_of_other_pictures_is_normalised(few):
         "wrap/per/train wrap/per/Validation",
         "trainingSet/trainingSet testSet/testSet",
         "mnist_train/png mnist_test/png",
+        "versions/1/train versions/1/test",
+        "train/2024 test/2024",
+        "train/{}/images test/{}/images",
         "train/{}/scans test/{0}/{0}",
     ],
 )
@@ -71,7 +74,8 @@ def test_parts_and_wrappers(parts, few):
         ("train", "extra", "train is the name of a part"),
         ("train", "train", "but no test set"),
         ("set", "set", "the training set itself"),
-        ("images/{!s:.0}", "images/{!s:.0}", "every image would have the label 'images'"),
+        ("a/digit {}", "b/digit {}", "could be 'digit 0' or 'a'"),
+        ("mine/{!s:.0}", "mine/{!s:.0}", "every image would have the label 'mine'"),
     ],
 )
 def test_doubtful_layouts_are_refused(first, second, cause, few):
@@ -82,6 +86,22 @@ def test_doubtful_layouts_are_refused(first, second, cause, few):
 def test_a_folder_that_is_no_label_is_not_scored(few):
     save_pictures("mine", few[2], ["photos"] * 12)
     assert "such as 'photos', have none in common" in refusal("mnist", "--test", "mine")
+
+
+def test_a_lone_folder_of_images_is_no_label(few):
+    save_pictures("set/images/{!s:.0}", *few[2:])
+    assert load_images("set")[1] is None
+
+
+@pytest.mark.parametrize("place", ["set/labels.csv", "set_labels.csv"])
+@pytest.mark.parametrize("name", ["{}", "{}.png", "set\\{}.png"])
+def test_a_file_gives_each_picture_its_label(place, name, few):
+    save_pictures("set/{!s:.0}", *few[2:])
+    lines = [f"{name.format(number)},{label}\n" for number, label in enumerate(few[3])]
+    Path(place).write_text("".join(["file,label\n", *reversed(lines)]))
+    assert all(map(np.array_equal, load_images("set"), few[2:]))
+    Path(place).write_text("".join(lines[1:]))
+    assert "no label for the image '0'" in refusal("convert", "set", "a.csv")
 
 
 @linux_only

@@ -42,10 +42,38 @@ def test_an_archives_two_sets_under_any_usual_names(names, few):
     assert "add :train or :" in refusal("convert", "a.npz", "b.csv")
 
 
-@pytest.mark.parametrize("names", ["data labels", "arr_1 arr_0", "Bilder Ziffern", "X target"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "data labels",
+        "arr_1 arr_0",
+        "Bilder Ziffern",
+        "X target",
+        "x class_ids",
+        "x y_train",
+        "x_train labels",
+    ],
+)
 def test_an_archives_labels_are_found_by_name_or_shape(names, few):
     np.savez("a.npz", **dict(zip(names.split(), few[:2], strict=True)), ids=np.arange(60), side=28)
     assert_loads("a.npz", *few[:2])
+
+
+def test_no_array_is_made_the_labels_or_left_behind_in_silence(few):
+    np.savez("a.npz", x=few[0], weights=few[1])
+    assert_loads("a.npz", few[0], None)
+    np.savez("a.npz", train=few[0], test=few[0][::-1], labels=few[1])
+    assert_loads("a.npz:test", few[0][::-1], None)
+    np.savez("a.npz", few[0], few[1][1:])
+    assert "60 images but 59 labels" in refusal("convert", "a.npz", "b.csv")
+    with open("a.npy", "wb") as file:
+        np.save(file, few[0]), np.save(file, few[1])
+    assert "more follows the first array" in refusal("convert", "a.npy", "b.csv")
+
+
+def test_an_array_that_is_laid_out_like_a_table(few):
+    np.save("a.npy", np.c_[few[0].reshape(60, -1) / 255, few[1]])
+    assert all(map(np.array_equal, load_images("a.npy", label_column="last"), few))
 
 
 def test_scikit_learns_bunch():
@@ -89,6 +117,8 @@ def save(name, array):
     [
         ("kmnist-{}-imgs.npz", "kmnist-{}-labels.npz"),
         ("X_{}.npy", "y_{}.npy"),
+        ("X_{}_scaled.npy", "y_{}.npy"),
+        ("{}ing_images.npy", "{}_labels.npy"),
         ("{}.npy", "{}_labels.txt"),
         ("{}Images 60k x 784.csv", "{}Label 60k x 1.csv"),
         ("x_{}_head.csv.gz", "y_{}_head.csv.gz"),
@@ -108,7 +138,53 @@ def test_labels_beside_that_do_not_fit_are_refused_but_do_not_stop_predict(few):
     assert "12 images but 60 labels in y.npy" in refusal("convert", "x.npy", "b.csv")
     assert output("predict", "-t", "sum", "x.npy").count("\n") == 12
     save("x_2.csv", few[2]), Path("y_2.csv").write_text("5,1\n" * 12)
-    assert "y_2.csv: expected a label on each line" in refusal("convert", "x_2.csv", "b.csv")
+    assert "y_2.csv: has ids, but x_2.csv has none" in refusal("convert", "x_2.csv", "b.csv")
+    for text, cause in ("1,2,3\n", "row 1: expected a label on"), ("NaN\n" + "1\n" * 11, "NaN"):
+        Path("y_2.csv").write_text(text)
+        assert cause in refusal("convert", "x_2.csv", "b.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("index", [False, True])
+def test_a_list_of_labels_as_programs_save_it(encoding, separator, index, few):
+    labels = np.array(["Ankle boot", "Bag", "Shirt, long"])[few[3] % 3]
+    save("x.npy", few[2])
+    pd.Series(labels).to_csv("y.csv", sep=separator, encoding=encoding, index=index)
+    assert_loads("x.npy", few[2], labels)
+
+
+def test_a_list_of_labels_is_read_by_its_names(few):
+    save("x.npy", few[2])
+    table = pd.DataFrame({"Class": few[3], "note": "sure", "id": range(1, 13)})
+    Path("y.csv").write_text("My labels\n\n" + table.to_csv(index=False))
+    assert_loads("x.npy", *few[2:])
+    for broken in table[["id"]], table.assign(Class=None):
+        broken.to_csv("y.csv", index=False)
+        assert "y.csv" in refusal("convert", "x.npy", "b.csv")
+
+
+def test_labels_follow_their_ids(few):
+    pd.DataFrame(few[2].reshape(12, -1), range(5, 17)).to_csv("x.csv")
+    pd.Series(few[3], range(5, 17))[::-1].to_csv("y.csv")
+    assert_loads("x.csv", *few[2:])
+
+
+def test_labels_that_other_images_could_claim_are_not_taken(few):
+    save("x_noisy.npy", few[2]), save("x_clean.npy", few[2]), save("y.npy", few[3])
+    assert_loads("x_noisy.npy", few[2], None)
+
+
+def test_a_pixel_is_not_taken_for_the_label_where_a_file_has_the_labels(few):
+    pixels = np.c_[few[1] // 2 + 1, np.zeros((60, 49), int)]
+    save("x.csv", pixels), save("y.csv", few[1])
+    assert "one of its columns or those in y.csv" in refusal("convert", "x.csv", "b.csv")
+    assert all(map(np.array_equal, load_images("x.csv", "none"), (pixels, few[1])))
+
+
+def test_idx_in_a_folder_for_each_part(few):
+    write_idx(few, rename=lambda name: f"{'train' if 'train' in name else 'test'}/{name}")
+    assert all(map(np.array_equal, load_mnist("data"), few))
 
 
 def test_idx_finds_its_own_labels_and_no_others(few):
@@ -135,6 +211,7 @@ def test_emnist_is_turned_upright_and_back(few):
     assert all(map(np.array_equal, load_mnist("data"), few))
     write_table(table_rows(*stored[2:])[1:], "emnist-digits-test.csv")
     assert_loads("emnist-digits-test.csv", *few[2:])
+    assert_loads(shutil.copy("emnist-digits-test.csv", "emnist-digits-test (1).csv"), *few[2:])
     output("convert", "data:test", "emnist-mine-images-idx3-ubyte")
     assert Path("emnist-mine-images-idx3-ubyte").read_bytes() == idx_bytes(stored[2])
     output("convert", "data:test", "emnist-mine-test.csv")

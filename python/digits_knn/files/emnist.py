@@ -5,7 +5,7 @@ from pathlib import Path
 
 from digits_knn._core import Images
 
-_NAMES = re.compile(r"emnist[-_](.*images|[a-z]+-(train|test)\.csv)", re.IGNORECASE)
+_NAMES = re.compile(r"emnist[-_](.*images|[a-z]+[-_](train|test).*\.csv)", re.IGNORECASE)
 
 
 def turned(images: Images, path: Path) -> Images:

@@ -4,21 +4,23 @@ from collections import Counter
 from pathlib import Path
 
 from digits_knn import _core
+from digits_knn.files import beside
 from digits_knn.files.labels import parse_labels
 from digits_knn.files.listing import BITMAP_NAME, Folder, scan
-from digits_knn.files.names import part_of
+from digits_knn.files.names import part_of, role_of
 from digits_knn.files.request import Request
 from digits_knn.samples import Samples
 
 
 def read(path: Path, request: Request) -> Samples:
-    folder = _choose_part(_unwrapped(scan(path)), request)
-    kinds = folder.images()
-    if not kinds:
+    whole = scan(path)
+    if not whole.files and not whole.subfolders:
         raise FileNotFoundError(
             f"{path}: found neither idx files, such as train-images-idx3-ubyte, nor pictures; "
             "a table or an array is named by its own file"
         )
+    folder = _choose_part(_unwrapped(whole), request)
+    kinds = folder.images()
     paths, names = list(kinds), _subfolder_names(folder)
     if odd := [path for path in paths if kinds[path] != kinds[paths[0]]]:
         raise ValueError(f"{odd[0]}: the folder mixes pictures and text bitmaps")
@@ -33,19 +35,32 @@ def read(path: Path, request: Request) -> Samples:
             f"{folder.path}: every image would have the label {names[0]!r}; "
             "put those of each label in a subfolder of their own"
         )
-    labels = names and parse_labels(names)
-    return Samples(str(folder.path), images, labels, files=paths, normalised=normalised)
+    labels, files = names and parse_labels(names), paths
+    if (
+        not labels
+        and request.wants_labels
+        and (listed := beside.label_pictures(folder.path, paths))
+    ):
+        labels, files = listed[1], [*paths, listed[0]]
+    return Samples(str(folder.path), images, labels, files=files, normalised=normalised)
 
 
 def _unwrapped(folder: Folder) -> Folder:
     """Go down through each lone subfolder that is neither a part nor a label."""
-    while not folder.files and len(folder.subfolders) == 1:
-        inner = folder.subfolders[0]
-        name, is_twin = inner.path.name, inner.path.name == folder.path.name
-        if not is_twin and (part_of(name) or _is_plain_label(name) or not inner.subfolders):
-            break
-        folder = inner
-    return folder
+    if folder.files or len(folder.subfolders) != 1:
+        return folder
+    name, inner = folder.subfolders[0].path.name, _unwrapped(folder.subfolders[0])
+    below = [sub.path.name for sub in inner.subfolders]
+    if name == folder.path.name:
+        is_wrapper = True
+    elif part_of(name):
+        is_wrapper = False
+    elif _is_plain_label(name):
+        # A version or a year, if labels or parts are below it.
+        is_wrapper = len(below) > 1 and all(_is_plain_label(n) or part_of(n) for n in below)
+    else:
+        is_wrapper = bool(folder.subfolders[0].subfolders) or role_of(name) == "images"
+    return inner if is_wrapper else folder
 
 
 def _choose_part(folder: Folder, request: Request) -> Folder:
@@ -86,6 +101,8 @@ def _check_depth(folder: Folder) -> None:
     deeper = [path for path in deeper if path.name != path.parent.name]
     counts = Counter(path.name for path in deeper)
     are_plain = all(_is_plain_label(sub.path.name) for sub in folder.subfolders)
+    # Two plain names above ten words that recur are likelier sets than labels.
+    are_plain &= len(folder.subfolders) >= min(sum(count > 1 for count in counts.values()), 10)
     for path in deeper:
         recurs = counts[path.name] > 1
         if part_of(path.name) or (_is_plain_label(path.name) + recurs > are_plain):

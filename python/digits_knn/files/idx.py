@@ -46,8 +46,8 @@ def find_images(folder: Path, part: str) -> Path | None:
                 usual = part.replace("test", "t10k")
                 raise FileNotFoundError(f"{folder}: {usual}-images-idx3-ubyte is missing")
             return parts[part]
-    # Unpacking an archive often leaves one more folder around the files.
-    inside = list(islice(folder.glob("[!._]*"), 2))
+    # The files may be in a folder for each part, or in the one that unpacking left around them.
+    inside = list(folder.glob(f"{part}/")) or list(islice(folder.glob("[!._]*"), 2))
     return find_images(inside[0], part) if len(inside) == 1 and inside[0].is_dir() else None
 
 

@@ -31,5 +31,9 @@ def to_cell(label: Label) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def from_cell(cell: str) -> str:
+def from_cells(cells: Sequence[str]) -> Sequence[Label]:
+    return parse_labels([_from_cell(cell) for cell in cells])
+
+
+def _from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,14 +1,13 @@
 """The one loader: from a path in any format to samples."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from digits_knn import _core
 from digits_knn.files import emnist, idx
-from digits_knn.files.labels import from_cell, parse_labels
+from digits_knn.files.labels import from_cells
 from digits_knn.files.request import PARTS, Request
-from digits_knn.samples import Label, Samples
+from digits_knn.samples import Samples
 
 BUNDLED = Path(__file__).parents[1] / "data"
 DRAWN_FORMS = BUNDLED / "drawn-images-idx3-ubyte.gz"
@@ -69,10 +68,12 @@ def _load_by_content(path: Path, request: Request) -> Samples:
         return idx.with_labels(images, path)
     if kind != "table":
         return Samples(str(path), images, cells, files=[path], part=part)
-    labels: Sequence[Label] | None = cells
-    if isinstance(cells, list):
-        labels = parse_labels([from_cell(cell) for cell in cells])
+    labels = from_cells(cells) if isinstance(cells, list) else None
     samples = Samples(str(path), emnist.turned(images, path), labels, files=[path], ids=ids)
+    if labels and request.wants_labels and not request.label_column:
+        from digits_knn.files import beside
+
+        beside.check_no_other_labels(samples, path)
     return _with_labels_beside(samples, path, request)
 
 

@@ -43,7 +43,7 @@ def role_of(name: str) -> Role | None:
 def subject_of(name: str) -> list[str]:
     """The words that a file of images shares with its file of labels. Sizes are not among them."""
     sizeless = re.sub(r"\d+k? ?x ?\d+", "", name)
-    return [word for word in words(sizeless) if _role(word) is None]
+    return [_PARTS.get(word, word) for word in words(sizeless) if _role(word) is None]
 
 
 def _role(word: str) -> Role | None:

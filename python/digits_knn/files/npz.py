@@ -20,6 +20,7 @@ from digits_knn.samples import Label, Samples
 _WAY_OUT = "save them as x and y, or as x_train, y_train, x_test and y_test"
 # Words in the names of arrays that only describe the images or the classes.
 _NOTES = {"id", "ids", "index", "indices", "idx", "name", "names", "filenames", "paths", "fold"}
+_NOTES |= {"folds", "split", "groups", "weight", "weights"}
 
 
 class _Array(NamedTuple):
@@ -40,9 +41,18 @@ def read(path: Path, request: Request) -> Samples:
     part = request.choose(sets, path)
     with _opened(path) as arrays:
         images, labels = _pair(_sets(arrays)[part])
-        pixels = to_images(to_numbers(images.read(), images.name), name=images.name)
-        found = labels and _as_list(labels.read())
+        values, found = to_numbers(images.read(), images.name), labels and _as_list(labels.read())
+        if not labels and (end := _labelled_end(values, request)) is not None:
+            values, found = np.delete(values, end, axis=1), _as_list(values[:, end])
+        pixels = to_images(values, name=images.name)
     return Samples(str(path), pixels, found, files=[path], part=part)
+
+
+def _labelled_end(values: NDArray[Any], request: Request) -> int | None:
+    """The column that the user calls the label, where an array is laid out like a table."""
+    if values.ndim != 2 or (request.training and request.training.pixel_count == values.shape[1]):
+        return None
+    return {"first": 0, "last": -1}.get((request.label_column or "").lower())
 
 
 def read_labels(path: Path) -> Sequence[Label]:
@@ -53,16 +63,23 @@ def read_labels(path: Path) -> Sequence[Label]:
 
 
 def _sets(arrays: list[_Array]) -> dict[str | None, list[_Array]]:
-    """The arrays of each part that has images. Those of no part go with each, if they can."""
+    """The arrays of each part that has images."""
     groups: dict[str | None, list[_Array]] = {}
     for array in arrays:
-        if array.shape and not _NOTES.intersection(words(array.name)):
+        if array.shape and (not _is_note(array) or role_of(array.name) == "labels"):
             groups.setdefault(part_of(array.name), []).append(array)
     sets = {part: group for part, group in groups.items() if any(map(_may_be_images, group))}
     if not sets:
         raise ValueError(f"expected an array with an image in each row; found {_listed(arrays)}")
-    spare = [] if None in sets else groups.get(None, [])
-    return {part: group + spare for part, group in sets.items()}
+    # As in `x_train` and `y`, or `x` and `y_train`.
+    main = "train" if "train" in sets else None if None in sets else next(iter(sets))
+    for part in {None, "train"} & groups.keys() - sets.keys():
+        sets[main] = sets[main] + groups[part]
+    return sets
+
+
+def _is_note(array: _Array) -> bool:
+    return not _NOTES.isdisjoint(words(array.name))
 
 
 def _may_be_images(array: _Array) -> bool:
@@ -77,9 +94,14 @@ def _pair(arrays: list[_Array]) -> tuple[_Array, _Array | None]:
     # scikit-learn keeps the same images twice: flat, and as pictures.
     if any(not np.array_equal(a.read().ravel(), images.read().ravel()) for a in rivals):
         raise ValueError(f"several arrays hold images ({_listed([images, *rivals])}); {_WAY_OUT}")
-    named = [array for array in arrays if role_of(array.name) == "labels"]
     others = [array for array in arrays if array is not images and array not in rivals]
-    fitting = [a for a in named or others if a.shape[0] == images.shape[0]] or named[:1]
+    fits = [array for array in others if array.shape[0] == images.shape[0]]
+    # `label_ids` may be the labels, but `label_names` beside `labels` is not.
+    named = [a for a in others if role_of(a.name) == "labels" and not _is_note(a)]
+    named = named or [a for a in fits if role_of(a.name) == "labels"]
+    # Labels of the wrong length are refused later, not passed over here.
+    lists = [a for a in others if a.width == 1 and not _is_note(a)]
+    fitting = [a for a in named or others if a in fits] or (named or lists)[:1]
     if len(fitting) > 1:
         raise ValueError(f"several arrays could be the labels ({_listed(fitting)}); {_WAY_OUT}")
     return images, fitting[0] if fitting else None
@@ -124,7 +146,10 @@ def _array(name: str, stream: IO[bytes], size: int) -> _Array:
         if prod(shape) * dtype.itemsize > size:
             raise ValueError(f"{name} is cut short: its header promises the shape {shape}")
         stream.seek(0)
-        return np.lib.format.read_array(stream, allow_pickle=False)
+        values = np.lib.format.read_array(stream, allow_pickle=False)
+        if stream.read(1):
+            raise ValueError(f"more follows the first array; {_WAY_OUT}, with numpy.savez")
+        return values
 
     return _Array(name, shape, read)
 
