@@ -83,7 +83,9 @@ impl<'a> Records<'a> {
             return Ok(true);
         }
         let found = self.next_filled(record)?;
-        if let Some(spaced) = &mut self.spaced {
+        if let Some(spaced) = &mut self.spaced
+            && record.iter().any(cell::is_blank)
+        {
             std::mem::swap(spaced, record);
             record.clear();
             record.extend(cell::filled(spaced));

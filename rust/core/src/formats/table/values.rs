@@ -39,8 +39,9 @@ impl Values {
 
     pub fn push(&mut self, record: &ByteRecord, row: u64) -> Result<()> {
         self.numbers.reserve(self.columns.len())?;
+        let mut latest = None;
         for &column in &self.columns {
-            self.numbers.push(&record[column], row, column)?;
+            self.numbers.push(&record[column], row, column, &mut latest)?;
         }
         Ok(())
     }
@@ -50,7 +51,7 @@ impl Values {
         // The new values are appended, so that they are read as the others were, and then moved.
         self.numbers.reserve(rows.len())?;
         for (cell, &row) in texts.cells().zip(rows) {
-            self.numbers.push(cell, row, texts.column)?;
+            self.numbers.push(cell, row, texts.column, &mut None)?;
         }
         let width = self.width();
         self.columns.insert(if end == End::First { 0 } else { width }, texts.column);
@@ -82,14 +83,26 @@ impl Numbers {
         }
     }
 
+    /// `latest` is the last cell that had to be parsed: paper repeats one long spelling of 0.
     #[inline(always)]
-    fn push(&mut self, cell: &[u8], row: u64, column: usize) -> Result<()> {
+    fn push<'a>(
+        &mut self,
+        cell: &'a [u8],
+        row: u64,
+        column: usize,
+        latest: &mut Option<(&'a [u8], f64)>,
+    ) -> Result<()> {
         match (cell::byte(cell), &mut *self) {
             (Some(byte), Self::Bytes(bytes)) => bytes.push(byte),
             (Some(byte), Self::Reals(reals)) => reals.push(byte.into()),
             (None, _) => {
                 let refuse = || TableFault::NoPixel(cell::describe(cell)).in_cell(row, column);
-                self.push_number(cell::number(cell).ok_or_else(refuse)?)?;
+                let number = match *latest {
+                    Some((same, number)) if same == cell => number,
+                    _ => cell::number(cell).ok_or_else(refuse)?,
+                };
+                *latest = Some((cell, number));
+                self.push_number(number)?;
             }
         }
         Ok(())
