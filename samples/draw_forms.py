@@ -1,57 +1,60 @@
-"""Draw the digits that `predict` adds to MNIST: `python samples/draw_forms.py`.
+"""Draw the examples that are added to MNIST: `python samples/draw_forms.py`.
 
-MNIST was written in the United States, and has few of two forms that European schools teach: the
-1 with an upstroke, and the 9 with a hooked tail. Each is drawn many times with random proportions.
-
-Add a form only if MNIST's own vote is split on over a quarter of its drawings. Clean drawings of
-forms that MNIST already knows attract other digits.
+Each form in `forms.py` is drawn many times by `pen.py`, and normalised as any picture is. A drawn
+digit is left out if it would vote on one of MNIST's training images for the wrong label.
 """
 
-import numpy as np
-from PIL import Image, ImageDraw
+from collections.abc import Iterator
+from contextlib import suppress
 
-from digits_knn import read_picture
+import forms
+import numpy as np
+import pen
+
+from digits_knn import KNNClassifier, load_mnist
 from digits_knn.arrays import to_images
 from digits_knn.files import saving
 from digits_knn.files.atomic import write_whole
-from digits_knn.files.loading import DRAWN_FORMS
-from digits_knn.samples import Samples
+from digits_knn.files.loading import DRAWN_FORMS, OTHER_MARKS
+from digits_knn.pictures import decode, find_writing
+from digits_knn.samples import DIGIT_SHAPE, Samples
 
-COPIES = 100
-between = np.random.default_rng(0).uniform
-
-
-def arc(x, y, across, down, start, end):
-    """Part of an ellipse, from one angle to another in degrees, anticlockwise from the right."""
-    angles = np.radians(np.linspace(start, end, 24))
-    return list(zip(x + across * np.cos(angles), y - down * np.sin(angles), strict=True))
+COPIES_OF_A_DIGIT, COPIES_OF_ANOTHER_MARK = 150, 100
 
 
-def one(drop):
-    return [(-drop * between(0.45, 1.1), drop), (0, 0), (0, 1)]
+def copies(name: str, form: str, count: int) -> Iterator[np.ndarray]:
+    # Seeded by its name, so that a new form changes no other.
+    random = np.random.default_rng(list(name.encode()))
+    for _ in range(count):
+        with suppress(ValueError):  # Such as a square that is taken for an empty box.
+            page = find_writing(decode(pen.draw(pen.strokes(form, random), random)))
+            yield np.frombuffer(page.sheet.whole, np.uint8).reshape(DIGIT_SHAPE)
 
 
-def nine():
-    across, down, hook = between(0.2, 0.33), between(0.15, 0.27), between(0.15, 0.35)
-    loop = arc(-across, down, across, down, 15, 365)
-    return loop + arc(-0.3, 1 - hook, 0.3, hook, 0, -between(125, 180))
+def drawn(named: dict[str, str], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The images, and the name of each one's form."""
+    pairs = [(image, name) for name, form in named.items() for image in copies(name, form, count)]
+    images, names = zip(*pairs, strict=True)
+    return np.array(images), np.array(names)
 
 
-def forms():
-    """One (label, stroke) of each form."""
-    return [(1, one(between(0.45, 0.85))), (1, one(between(0.25, 0.5))), (9, nine())]
-
-
-def draw(stroke):
-    picture = Image.new("L", (300, 200))
-    width, lean, tilt = between(0.85, 1.15), between(-0.05, 0.3), between(-0.05, 0.2)
-    pen = round(between(6, 13))
-    points = [(160 + 100 * (width * x - lean * y), 50 + 100 * (y - tilt * x)) for x, y in stroke]
-    ImageDraw.Draw(picture).line(points, fill=255, width=pen, joint="curve")
-    return read_picture(picture)
+def harmless(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The numbers of the drawn digits that mislead no vote on MNIST's training set."""
+    x, y, _, _ = load_mnist()
+    every_label = np.concatenate([y, labels])
+    model = KNNClassifier(3, strategy="elastic").fit(np.concatenate([x, images]), every_label)
+    nearest = model.kneighbors(return_distance=False)[: len(x)]
+    misleading = nearest[every_label[nearest] != y[:, None]] - len(x)
+    return np.setdiff1d(np.arange(len(images)), misleading)
 
 
 if __name__ == "__main__":
-    labels, strokes = zip(*(form for _ in range(COPIES) for form in forms()), strict=True)
-    images = to_images(np.array([draw(stroke) for stroke in strokes]))
-    write_whole(saving.encode(Samples("forms", images, labels), DRAWN_FORMS), force=True)
+    images, names = drawn(forms.DIGITS | forms.RUNNING, COPIES_OF_A_DIGIT)
+    labels = np.array([int(name[0]) for name in names])
+    kept = harmless(images, labels)
+    digits = Samples("forms", to_images(images[kept]), labels[kept].tolist())
+    write_whole(saving.encode(digits, DRAWN_FORMS), force=True)
+
+    images, names = drawn(forms.OTHERS, COPIES_OF_ANOTHER_MARK)
+    others = Samples("others", to_images(images), [0] * len(images))
+    write_whole(saving.encode(others, OTHER_MARKS), force=True)

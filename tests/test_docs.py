@@ -27,7 +27,8 @@ def pages_with(language):
 
 @pytest.fixture(autouse=True)
 def _samples(_in_a_scratch_folder):
-    shutil.copytree(ROOT / "samples", "samples")
+    for folder in ("samples", "docs"):
+        shutil.copytree(ROOT / folder, folder)
 
 
 @linux_only

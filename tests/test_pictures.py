@@ -13,7 +13,6 @@ from helpers import linux_only, refusal
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from digits_knn import KNNClassifier, read_picture
-from digits_knn.pictures import picture_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -244,13 +243,14 @@ def test_the_samples_give_their_digits(model):
 
 
 def test_threads_agree():
+    alone = [read_picture(sample) for sample in SAMPLES]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(picture_bytes, SAMPLES * 8)) == list(map(picture_bytes, SAMPLES)) * 8
+        assert np.array_equal(list(pool.map(read_picture, SAMPLES * 8)), alone * 8)
 
 
-def test_picture_bytes_does_not_import_numpy():
+def test_reading_a_file_does_not_import_numpy():
     code = (
-        "import sys; from digits_knn.pictures import picture_bytes;"
-        "[picture_bytes(path) for path in sys.argv[1:]]; assert 'numpy' not in sys.modules"
+        "import sys; from digits_knn import read_numbers;"
+        "[read_numbers(path) for path in sys.argv[1:]]; assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, *SAMPLES], check=True)

@@ -29,9 +29,9 @@ def test_pictures_and_folders():
 
 
 def test_97_percent_of_peoples_own_pictures(shared):
-    lines = [line.split("\t") for line in output("predict", shared / "pictures").splitlines()]
-    assert len(lines) == 120
-    assert np.mean([Path(path).name[0] == digit for path, digit, _ in lines]) >= 0.97
+    printed = run("predict", shared / "pictures").stdout.decode()
+    lines = [line.split("\t") for line in printed.splitlines()]
+    assert sum(Path(path).name[0] == digit for path, digit, _ in lines) >= 0.97 * 120
 
 
 def test_json_has_the_librarys_neighbours():

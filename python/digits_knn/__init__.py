@@ -5,19 +5,29 @@ from typing import TYPE_CHECKING
 
 from digits_knn._core import VERSION as __version__
 
-__all__ = ["KNNClassifier", "__version__", "load_images", "load_mnist", "read_picture"]
+__all__ = [
+    "KNNClassifier",
+    "Reader",
+    "__version__",
+    "load_images",
+    "load_mnist",
+    "read_numbers",
+    "read_picture",
+]
 
 if TYPE_CHECKING:
     from digits_knn.classifier import KNNClassifier
     from digits_knn.datasets import load_images, load_mnist
-    from digits_knn.pictures import read_picture
+    from digits_knn.reading import Reader, read_numbers, read_picture
 else:
     # These need numpy or Pillow, which take longer to import than the command takes to run.
     _MODULES = {
         "KNNClassifier": "classifier",
         "load_images": "datasets",
         "load_mnist": "datasets",
-        "read_picture": "pictures",
+        "Reader": "reading",
+        "read_numbers": "reading",
+        "read_picture": "reading",
     }
 
     def __getattr__(name: str) -> object:

@@ -10,6 +10,7 @@ __all__ = [
     "Images",
     "Model",
     "Refusal",
+    "Sheet",
     "available_backends",
     "backend",
     "can_take",
@@ -17,11 +18,13 @@ __all__ = [
     "check_strategy",
     "check_weights",
     "cores",
-    "normalise_picture",
+    "find_sheet",
+    "is_on_black",
     "read_file",
     "read_idx_images",
     "read_idx_labels",
     "read_label_list",
+    "read_sheets",
     "read_text",
     "single_image",
     "strategies",
@@ -105,6 +108,23 @@ class Model:
         progress: Callable[[float], object] | None,
     ) -> tuple[list[bytearray], bytearray, bytearray, bytearray]: ...
 
+@final
+class Sheet:
+    """A picture's writing, cut into candidates for digits."""
+
+    @property
+    def candidates(self) -> int: ...
+    @property
+    def whole(self) -> bytes:
+        """All of the writing as one 28x28 image."""
+
+_Judged: TypeAlias = tuple[bytes, list[tuple[int, float]], list[float]]
+"""A mark's image, its nearest rows with their distances, and the chance of each digit."""
+_Mark: TypeAlias = tuple[str, list[int], _Judged | None]
+"""Its character and its box."""
+_Number: TypeAlias = tuple[int, float, list[_Mark]]
+"""Its line, from 0, and its confidence."""
+
 def backend() -> str: ...
 def available_backends() -> list[str]: ...
 def strategies() -> list[tuple[str, str]]: ...
@@ -113,7 +133,13 @@ def check_weights(name: str) -> None: ...
 def cores() -> int: ...
 def can_take(strategy: str, images: Images, threshold: int) -> bool: ...
 def check_size(count: int, pixels: int) -> None: ...
-def normalise_picture(grey: bytes, width: int) -> bytes | None: ...
+def is_on_black(image: bytes) -> bool: ...
+def find_sheet(grey: bytes, width: int, threads: int | None) -> Sheet | None:
+    """None if the picture is blank."""
+
+def read_sheets(
+    sheets: Sequence[Sheet], digits: Model, others: Model, threads: int | None
+) -> list[list[_Number]]: ...
 def read_file(
     path: _Path, pixels: int | None, label_column: str | None
 ) -> tuple[

@@ -82,6 +82,11 @@ class Model:
         """The first training row of each class."""
         self.classes = [labels[row] for row in self.examples]
 
+    @property
+    def core(self) -> _core.Model:
+        """For the core's reader of pictures, which puts its own queries."""
+        return self._core
+
     @cached_property
     def class_numbers(self) -> memoryview:
         """Each training row's place in `classes`."""

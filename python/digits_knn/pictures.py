@@ -1,7 +1,7 @@
-"""Pictures of one digit, read as MNIST-like images.
+"""Pictures, from their files to the writing in them.
 
-Pillow decodes a picture and reduces it to a small grey one; the core finds the digit in that.
-Only `read_picture` imports numpy, which takes longer than reading a picture does.
+Pillow decodes a picture and reduces it to a grey one; the core finds the writing in that. Only
+arrays need numpy, whose import takes longer than reading a picture does.
 """
 
 from __future__ import annotations
@@ -10,22 +10,23 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, cast
+from math import isqrt
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from digits_knn import _core, process
-from digits_knn.samples import DIGIT_SHAPE
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
+
+Picture: TypeAlias = "str | os.PathLike[str] | Image.Image | NDArray[Any]"
 
 MAX_PIXELS = 250_000_000
 """Larger pictures are refused from their header. Phone cameras reach 200 megapixels."""
 
-# Pictures are reduced to between this size and twice it, which keeps a small digit legible.
-_WORKING_SIZE = 768
+# Pictures are reduced to between this and four times it, which keeps a full page legible.
+_WORKING_PIXELS = 2_000_000
 
 if process.is_command:
     # Phone photos now exceed Pillow's limit. It warns above this, and refuses above twice this.
@@ -33,65 +34,61 @@ if process.is_command:
     warnings.filterwarnings("ignore", module="PIL")
 
 
-def read_picture(source: str | os.PathLike[str] | Image.Image | NDArray[Any]) -> NDArray[np.uint8]:
-    """Read a picture of one digit as an image like MNIST's.
-
-    The ink may be dark or light, of any colour and width, and anywhere in the picture.
-
-    Parameters
-    ----------
-    source : path, PIL.Image.Image or ndarray
-        A file in any format that Pillow opens, an image, or an array of shape (height, width) or
-        (height, width, channels): grey, grey and alpha, RGB or RGBA.
-
-    Returns
-    -------
-    ndarray of shape (28, 28) and dtype uint8
-        The digit, bright on black, fitted to 20x20 and centred by mass.
-
-    Raises
-    ------
-    ValueError
-        If the picture is blank, damaged, not a picture, or larger than `MAX_PIXELS` or than
-        Pillow allows.
-    OSError
-        If the file cannot be opened.
-    """
-    import numpy as np
-
-    if isinstance(source, np.ndarray):
-        source = _from_array(source)
-    return np.frombuffer(picture_bytes(source), np.uint8).reshape(DIGIT_SHAPE).copy()
+class Decoded(NamedTuple):
+    name: str
+    image: Image.Image
+    """Upright, in mode L, RGB or RGBA, and perhaps reduced."""
+    size: tuple[int, int]
+    """That of the upright picture."""
 
 
-def picture_bytes(source: str | os.PathLike[str] | Image.Image) -> bytes:
-    """Do what `read_picture` does without numpy, and return the 784 pixels row by row."""
-    if isinstance(source, Image.Image):
+class Page(NamedTuple):
+    """The writing in a picture, not yet judged."""
+
+    name: str
+    sheet: _core.Sheet
+    size: tuple[int, int]
+    sheet_size: tuple[int, int]
+
+
+def decode(source: Picture, pixels: int = _WORKING_PIXELS) -> Decoded:
+    """A large picture is reduced, but not to fewer than so many pixels."""
+    if not isinstance(source, str | os.PathLike):
+        image = source if isinstance(source, Image.Image) else _from_array(source)
         name = getattr(source, "filename", "") or "picture"
         with _refusing(name):
-            image = _reduced(source)
-    else:
-        name = os.fspath(source)
-        image = decode(name)
-    for grey in _greys(image):
-        if digit := _core.normalise_picture(grey.tobytes(), grey.width):
-            return digit
-    raise ValueError(f"{name}: blank picture: no digit stands out from the background")
-
-
-def decode(path: str) -> Image.Image:
-    """An upright copy of a file's picture, of about the working size, in mode L, RGB or RGBA."""
+            return _decoded(name, _reduced(image, pixels), image.size)
+    name = os.fspath(source)
     try:
-        file = open(path, "rb")  # noqa: SIM115 (only a failure to open is an OSError)
+        file = open(name, "rb")  # noqa: SIM115 (only a failure to open is an OSError)
     except OSError as error:
-        raise type(error)(f"{path}: {error.strerror}") from None
-    with file, _refusing(path):
+        raise type(error)(f"{name}: {error.strerror}") from None
+    with file, _refusing(name):
         image = Image.open(file)
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        step = max(image.size) // _WORKING_SIZE or 1
+        size, step = image.size, _step(image, pixels)
         image.draft(None, (image.width // step or 1, image.height // step or 1))
-        return _reduced(image)
+        return _decoded(name, _reduced(image, pixels), size)
+
+
+def find_writing(picture: Decoded, threads: int | None = None) -> Page:
+    try:
+        for grey in _greys(picture.image):
+            if sheet := _core.find_sheet(grey.tobytes(), grey.width, threads):
+                return Page(picture.name, sheet, picture.size, grey.size)
+    except ValueError as refusal:
+        raise ValueError(f"{picture.name}: {refusal}") from None
+    raise ValueError(f"{picture.name}: blank picture: no writing stands out from the background")
+
+
+def _decoded(name: str, image: Image.Image, stored: tuple[int, int]) -> Decoded:
+    short, long = sorted(stored)
+    return Decoded(name, image, (long, short) if image.width > image.height else (short, long))
+
+
+def _step(image: Image.Image, pixels: int) -> int:
+    return isqrt(image.width * image.height // pixels) or 1
 
 
 @contextmanager
@@ -114,6 +111,8 @@ def _refusing(name: str) -> Iterator[None]:
 def _from_array(array: NDArray[Any]) -> Image.Image:
     import numpy as np
 
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"a picture is a path, an image or an array, not {type(array).__name__}")
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[:, :, 0]
     if array.ndim < 2 or array.shape[2:] not in ((), (2,), (3,), (4,)) or array.size == 0:
@@ -132,8 +131,8 @@ def _full_scale(highest: float) -> float:
     return 1 if highest <= 1 else 255 if 16 < highest <= 255 else highest
 
 
-def _reduced(image: Image.Image) -> Image.Image:
-    """Return an upright copy of about the working size, in mode L, RGB or RGBA."""
+def _reduced(image: Image.Image, pixels: int) -> Image.Image:
+    """Return an upright copy of about so many pixels, in mode L, RGB or RGBA."""
     if 0 in image.size:
         return Image.new("L", (1, 1))
     if image.mode.startswith(("I", "F")):
@@ -146,7 +145,7 @@ def _reduced(image: Image.Image) -> Image.Image:
         image = image if image.mode == "RGBA" else image.convert("RGBA")
     elif image.mode not in ("L", "RGB"):
         image = image.convert("L" if image.mode == "1" else "RGB")
-    image = image.reduce(max(image.size) // _WORKING_SIZE or 1)
+    image = image.reduce(_step(image, pixels))
     # Damaged EXIF data is no reason to refuse sound pixels.
     with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
@@ -154,7 +153,7 @@ def _reduced(image: Image.Image) -> Image.Image:
 
 
 def _greys(image: Image.Image) -> Iterator[Image.Image]:
-    """Yield the grey pictures in which the digit may show, the likeliest first."""
+    """Yield the grey pictures in which the writing may show, the likeliest first."""
     if image.mode == "RGBA":
         alpha = image.getchannel("A")
         if _is_sheet(alpha):

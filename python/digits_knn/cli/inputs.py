@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
@@ -17,11 +17,18 @@ from digits_knn.samples import OnProgress, Samples
 
 if TYPE_CHECKING:
     from digits_knn.files.preparing import Prepared
+    from digits_knn.pictures import Page
 
 # Each may hold a whole decoded photo.
 _MAX_READERS = 8
 
 _Pending = list[tuple[str, "Future[Prepared]"]]
+Vet = Callable[[list["Page"]], list[bytes | ValueError]]
+"""Gives the image of each page's one digit, or why it has none."""
+
+
+def readers(threads: int | None) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(threads or _core.cores(), _MAX_READERS))
 
 
 class Batch(NamedTuple):
@@ -46,7 +53,7 @@ class Inputs:
     def __init__(self, paths: list[str], training: Samples | None, threads: int | None) -> None:
         self.refusals: list[Exception] = []
         self._named = list(self._expanded(paths))
-        self._pool = ThreadPoolExecutor(min(threads or _core.cores(), _MAX_READERS))
+        self._pool = readers(threads)
         self._runs: list[tuple[str, Kind | None] | Future[_Pending]] = []
         for kind, run in groupby(self._named, lambda named: named[1]):
             if kind == "picture":
@@ -65,14 +72,14 @@ class Inputs:
         return [split_part(name)[0] for name, _ in self._named]
 
     def read(
-        self, training: Samples, label_column: str | None, progress: OnProgress
+        self, training: Samples, label_column: str | None, vet: Vet, progress: OnProgress
     ) -> list[Batch]:
         request = Request("test", training, label_column, wants_labels=False)
         batches = []
         for run in self._runs:
             try:
                 if isinstance(run, Future):
-                    batch = self._gather(run.result(), progress)
+                    batch = self._gather(run.result(), vet, progress)
                 else:
                     name, kind = run
                     batch = Batch(load(name, request), [name] if kind else [])
@@ -104,17 +111,27 @@ class Inputs:
         how = Preparation.like(training) if training else Preparation.NORMALISE
         return [(path, self._pool.submit(prepare, path, how)) for path in paths]
 
-    def _gather(self, pending: _Pending, progress: OnProgress) -> Batch | None:
+    def _gather(self, pending: _Pending, vet: Vet, progress: OnProgress) -> Batch | None:
         from digits_knn.files.preparing import to_images
 
-        paths, prepared = [], []
-        for done, (path, picture) in enumerate(pending):
+        outcomes: list[Prepared | Exception] = []
+        for done, (_, picture) in enumerate(pending):
             progress(done / len(pending))
             try:
-                prepared.append(picture.result())
-                paths.append(path)
+                outcomes.append(picture.result())
             except (OSError, ValueError) as refusal:
-                self.refusals.append(refusal)
+                outcomes.append(refusal)
+        digits = iter(vet([o.page for o in outcomes if not isinstance(o, Exception) and o.page]))
+        paths, prepared = [], []
+        for (path, _), outcome in zip(pending, outcomes, strict=True):
+            if not isinstance(outcome, Exception) and outcome.page:
+                digit = next(digits)
+                outcome = outcome._replace(pixels=digit) if isinstance(digit, bytes) else digit
+            if isinstance(outcome, Exception):
+                self.refusals.append(outcome)
+            else:
+                paths.append(path)
+                prepared.append(outcome)
         return Batch(Samples(paths[0], to_images(prepared), None), paths) if paths else None
 
 

@@ -98,6 +98,14 @@ Train = Annotated[
 Test = Annotated[
     str | None, typer.Option("--test", metavar="PATH", help="Test images, in any of those forms.")
 ]
+Also = Annotated[
+    Path | None,
+    typer.Option(
+        "--also",
+        metavar="FOLDER",
+        help="Learn from your own pictures too, which are in a subfolder for each digit.",
+    ),
+]
 LabelColumn = Annotated[
     str | None,
     typer.Option(

@@ -1,10 +1,13 @@
 """Labels for pictures and for unlabelled tables."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -16,6 +19,10 @@ from digits_knn.cli.terminal import ProgressBar, complain, printable
 from digits_knn.files.atomic import check_not_input, check_writable, write_whole
 from digits_knn.files.loading import load_handwriting
 from digits_knn.model import Detail, Model, Settings, Verdict
+from digits_knn.samples import Samples
+
+if TYPE_CHECKING:
+    from digits_knn.pictures import Page
 
 EPILOG = options.STRATEGY_LIST
 # The best by leave-one-out on MNIST's training set.
@@ -47,6 +54,7 @@ def predict(
     k: options.K = _BEST_K,
     folder: options.Folder = None,
     train: options.Train = None,
+    also: options.Also = None,
     test: options.Test = None,
     label_column: options.LabelColumn = None,
     weights: options.Weights = options.Weighting.uniform,
@@ -58,8 +66,9 @@ def predict(
     """Read the digit in each picture, or label a table of images.
 
     Prints the path, the digit and its share of the vote, separated by tabs; --json adds the
-    neighbours. A picture holds one digit, of any size, colour and position. Unless told otherwise,
-    it learns from MNIST and from drawn forms that MNIST lacks, such as the European 1 and 9.
+    neighbours. A picture holds one digit, of any size, colour and position; `read` reads several.
+    Unless told otherwise, it learns from MNIST and from drawn forms that MNIST lacks, such as the
+    European 1 and 9, and refuses a picture that is like no digit.
 
     \b
     Examples:
@@ -75,7 +84,7 @@ def predict(
     with ProgressBar() as bar, ExitStack() as stack:
         own = sources.training_samples(folder, train, label_column) if folder or train else None
         inputs = stack.enter_context(Inputs(paths, own, threads))
-        training = own or load_handwriting()
+        training = _training(own, also)
         if output:
             check_not_input(output, [*training.files, *inputs.files])
             check_writable(output, force)
@@ -83,7 +92,8 @@ def predict(
             _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
         )
         model = Model(training, strategy or usual, Settings(weights, threads, threshold, seed))
-        batches = inputs.read(training, label_column, bar.stage("Reading"))
+        vet = partial(_digit_images, None if own else training, model)
+        batches = inputs.read(training, label_column, vet, bar.stage("Reading"))
         if output:  # Only now is it known which files of labels went with them.
             check_not_input(output, [file for batch in batches for file in batch.samples.files])
         detail: Detail = "neighbours" if as_json or explain else "winning shares"
@@ -112,6 +122,27 @@ def predict(
                 print(draw_beside_neighbours(batch.samples, number, verdict, training))
     if inputs.refusals:
         raise typer.Exit(1)
+
+
+def _training(own: Samples | None, also: Path | None) -> Samples:
+    if also is None:
+        return own or load_handwriting()
+    from digits_knn.reading.examples import with_digits, with_examples
+
+    return with_examples(own, also) if own else with_digits(load_handwriting(), also)
+
+
+def _digit_images(
+    handwriting: Samples | None, model: Model, pages: list[Page]
+) -> list[bytes | ValueError]:
+    """Only the bundled training set is known to hold nothing but digits."""
+    from digits_knn.reading.judge import Judge
+    from digits_knn.reading.single import single_digits, single_marks
+
+    threads = model.settings.threads
+    if handwriting is None:
+        return single_marks(pages, threads)
+    return single_digits(pages, Judge(handwriting, threads, model))
 
 
 def _answer(

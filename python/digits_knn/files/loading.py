@@ -11,6 +11,7 @@ from digits_knn.samples import Samples
 
 BUNDLED = Path(__file__).parents[1] / "data"
 DRAWN_FORMS = BUNDLED / "drawn-images-idx3-ubyte.gz"
+OTHER_MARKS = BUNDLED / "others-images-idx3-ubyte.gz"
 
 
 def load(source: str | os.PathLike[str], request: Request | None = None) -> Samples:

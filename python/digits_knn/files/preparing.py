@@ -8,13 +8,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from digits_knn import _core
-from digits_knn.pictures import decode, picture_bytes
+from digits_knn.pictures import Page, decode, find_writing
 from digits_knn.samples import DIGIT_SHAPE, Samples
 
-_SIDE = DIGIT_SHAPE[0]
-_BLACK = 32
-# More than one side, which may be a ruled line. Clothes that fill their frame leave this much.
-_LEAST_BLACK_EDGE = 0.3
 _SAMPLED_IMAGES = 100
 
 
@@ -30,13 +26,18 @@ class Preparation(Enum):
         if training.normalised or training.images.shape != list(DIGIT_SHAPE):
             return Preparation.NORMALISE
         numbers = range(0, len(training), len(training) // _SAMPLED_IMAGES + 1)
-        on_black = sum(_is_on_black(training.drawable(number)[0]) for number in numbers)
+        on_black = sum(_core.is_on_black(training.drawable(number)[0]) for number in numbers)
         return Preparation.KEEP_ON_BLACK if 2 * on_black >= len(numbers) else Preparation.KEEP
 
 
 class Prepared(NamedTuple):
     pixels: bytes
-    is_kept: bool
+    page: Page | None
+    """The writing that was normalised; None for a picture that was kept as it is."""
+
+    @property
+    def is_kept(self) -> bool:
+        return self.page is None
 
 
 def prepare(path: str | Path, how: Preparation) -> Prepared:
@@ -45,16 +46,16 @@ def prepare(path: str | Path, how: Preparation) -> Prepared:
         picture = decode(name)
     except ValueError as error:
         raise ValueError(f"{error}; save it as a PNG or JPEG of ordinary size") from None
-    grey = None if how is Preparation.NORMALISE else _grey_pixels(picture)
-    if grey and (how is Preparation.KEEP or _is_on_black(grey)):
-        return Prepared(grey, True)
+    grey = None if how is Preparation.NORMALISE else _grey_pixels(picture.image)
+    if grey and (how is Preparation.KEEP or _core.is_on_black(grey)):
+        return Prepared(grey, None)
     if how is Preparation.KEEP:
         raise ValueError(
             f"{name}: the training images are not on black, so no picture can be normalised to "
             "be like them; it must be 28x28 and grey"
         )
-    picture.filename = name  # type: ignore[attr-defined]
-    return Prepared(picture_bytes(picture), False)
+    page = find_writing(picture, threads=1)
+    return Prepared(page.sheet.whole, page)
 
 
 def read_pictures(paths: list[Path], training: Samples | None) -> tuple[_core.Images, bool]:
@@ -83,8 +84,3 @@ def _grey_pixels(picture: Image.Image) -> bytes | None:
     first, *others = (channel.tobytes() for channel in picture.split())
     is_opaque = picture.mode != "RGBA" or min(others.pop()) == 255
     return first if is_opaque and all(other == first for other in others) else None
-
-
-def _is_on_black(pixels: bytes) -> bool:
-    edge = pixels[:_SIDE] + pixels[-_SIDE:] + pixels[::_SIDE] + pixels[_SIDE - 1 :: _SIDE]
-    return sum(pixel < _BLACK for pixel in edge) >= _LEAST_BLACK_EDGE * len(edge)

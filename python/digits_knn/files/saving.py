@@ -65,10 +65,13 @@ def _labels_path(images: Path) -> Path:
 
 def encode_submission(answers: Iterable[tuple[Label, Label]], path: Path) -> Contents:
     """Kaggle's table of each image's id and label."""
+    return encode_rows([("ImageId", "Label"), *answers], path)
+
+
+def encode_rows(rows: Iterable[Iterable[Label]], path: Path) -> Contents:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(("ImageId", "Label"))
-    writer.writerows(map(to_cell, answer) for answer in answers)
+    writer.writerows(map(to_cell, row) for row in rows)
     return _packed({path: table.getvalue().encode(errors="backslashreplace")})
 
 

@@ -1,58 +1,9 @@
 //! A grey image, and the few filters that the other steps are made of.
 
-/// A rectangle of pixels; `right` and `bottom` are exclusive.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Rect {
-    pub left: usize,
-    pub top: usize,
-    pub right: usize,
-    pub bottom: usize,
-}
+use super::rect::Rect;
 
-impl Rect {
-    pub fn new(left: usize, top: usize, width: usize, height: usize) -> Self {
-        Self { left, top, right: left + width, bottom: top + height }
-    }
-
-    pub fn width(self) -> usize {
-        self.right - self.left
-    }
-
-    pub fn height(self) -> usize {
-        self.bottom - self.top
-    }
-
-    /// The longer side.
-    pub fn size(self) -> usize {
-        self.width().max(self.height())
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            left: self.left.min(other.left),
-            top: self.top.min(other.top),
-            right: self.right.max(other.right),
-            bottom: self.bottom.max(other.bottom),
-        }
-    }
-
-    /// The widest empty band between two rectangles.
-    pub fn gap(self, other: Self) -> usize {
-        let both = self.union(other);
-        let across = both.width().saturating_sub(self.width() + other.width());
-        across.max(both.height().saturating_sub(self.height() + other.height()))
-    }
-
-    /// Grown by `margin` all round, but not beyond `frame`.
-    pub fn grown(self, margin: usize, frame: Self) -> Self {
-        Self {
-            left: self.left.saturating_sub(margin),
-            top: self.top.saturating_sub(margin),
-            right: (self.right + margin).min(frame.right),
-            bottom: (self.bottom + margin).min(frame.bottom),
-        }
-    }
-}
+/// The rows that are transposed together.
+const BAND: usize = 32;
 
 /// Rows of pixels; never empty.
 #[derive(Clone)]
@@ -63,6 +14,7 @@ pub struct Plane {
 }
 
 impl Plane {
+    #[cfg(test)]
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> u8) -> Self {
         let mut pixels = Vec::with_capacity(width * height);
         for y in 0..height {
@@ -93,26 +45,85 @@ impl Plane {
     }
 
     pub fn transposed(&self) -> Self {
-        Self::from_fn(self.height, self.width, |x, y| self.at(y, x))
-    }
-
-    /// The means of `step` x `step` blocks of `area`.
-    pub fn shrunk(&self, area: Rect, step: usize) -> Self {
-        let mut pixels = Vec::new();
-        for top in (area.top..area.bottom).step_by(step) {
-            let rows = top..(top + step).min(area.bottom);
-            let mut columns = vec![0u32; area.width()];
-            for y in rows.clone() {
-                for (sum, &pixel) in columns.iter_mut().zip(&self.row(y)[area.left..]) {
-                    *sum += u32::from(pixel);
+        let mut pixels = vec![0; self.pixels.len()];
+        // A band of rows at a time, so that they stay in the cache.
+        for (band, rows) in self.pixels.chunks(BAND * self.width).enumerate() {
+            for (x, out) in pixels.chunks_exact_mut(self.height).enumerate() {
+                for (pixel, row) in out[band * BAND..].iter_mut().zip(rows.chunks_exact(self.width))
+                {
+                    *pixel = row[x];
                 }
             }
+        }
+        Self { width: self.height, height: self.width, pixels }
+    }
+
+    /// The means of `step` x `step` blocks.
+    pub fn shrunk(&self, step: usize) -> Self {
+        if step == 1 {
+            return self.clone();
+        }
+        let mut pixels = Vec::new();
+        for rows in self.pixels.chunks(step * self.width) {
+            let mut columns = vec![0u32; self.width];
+            for row in rows.chunks(self.width) {
+                columns.iter_mut().zip(row).for_each(|(sum, &pixel)| *sum += u32::from(pixel));
+            }
+            let height = rows.len() / self.width;
             pixels.extend(columns.chunks(step).map(|block| {
-                let sum: f32 = block.iter().map(|&column| column as f32).sum();
-                (sum / (block.len() * rows.len()) as f32 + 0.5) as u8
+                (block.iter().sum::<u32>() as f32 / (block.len() * height) as f32 + 0.5) as u8
             }));
         }
-        Self { width: area.width().div_ceil(step), height: area.height().div_ceil(step), pixels }
+        Self { width: self.width.div_ceil(step), height: self.height.div_ceil(step), pixels }
+    }
+
+    /// Twice as wide and as tall, by Catmull-Rom splines, which keep small loops open.
+    pub fn doubled(&self) -> Self {
+        self.transposed().with_rows_doubled().transposed().with_rows_doubled()
+    }
+
+    fn with_rows_doubled(&self) -> Self {
+        let mut pixels = Vec::with_capacity(2 * self.pixels.len());
+        for y in 0..self.height as isize {
+            for side in [-1, 1] {
+                let row = |step: isize| {
+                    self.row((y + side * step).clamp(0, self.height as isize - 1) as usize)
+                };
+                let taps = row(-1).iter().zip(row(0)).zip(row(1)).zip(row(2));
+                pixels.extend(taps.map(|(((&a, &b), &c), &d)| {
+                    let [a, b, c, d] = [a, b, c, d].map(i32::from);
+                    ((111 * b + 29 * c - 9 * a - 3 * d + 64) >> 7).clamp(0, 255) as u8
+                }));
+            }
+        }
+        Self { width: self.width, height: 2 * self.height, pixels }
+    }
+
+    /// The mean of the square of that radius round each pixel.
+    pub fn averaged(&self, radius: usize) -> Self {
+        let wide = self.padded(radius, None);
+        wide.with_rows_averaged(radius).transposed().with_rows_averaged(radius).transposed()
+    }
+
+    fn with_rows_averaged(&self, radius: usize) -> Self {
+        let (mut sums, mut pixels) = (vec![0i32; self.width], Vec::new());
+        let share = 1.0 / (2 * radius + 1) as f32;
+        for y in 0..self.height {
+            sums.iter_mut().zip(self.row(y)).for_each(|(sum, &pixel)| *sum += i32::from(pixel));
+            if let Some(first) = y.checked_sub(2 * radius) {
+                pixels.extend(sums.iter().map(|&sum| (sum as f32 * share + 0.5) as u8));
+                sums.iter_mut().zip(self.row(first)).for_each(|(sum, &p)| *sum -= i32::from(p));
+            }
+        }
+        Self { width: self.width, height: self.height - 2 * radius, pixels }
+    }
+
+    /// Enough of the pixels to take a quantile of.
+    pub fn sample(&self) -> impl Iterator<Item = u8> {
+        // A step that divides the width would see only some of the columns.
+        let mut steps = [7, 11, 13].into_iter().filter(|_| self.pixels.len() > 1 << 14);
+        let step = steps.find(|&step| !self.width.is_multiple_of(step)).unwrap_or(1);
+        self.pixels.iter().copied().step_by(step)
     }
 
     /// With a margin all round: of `fill`, or else of the nearest pixel.
@@ -165,6 +176,11 @@ impl Plane {
     pub fn dilated(&self, radius: usize) -> Self {
         self.padded(radius, Some(0)).extreme(radius, u8::max)
     }
+
+    /// With the dark things that are narrower than twice `radius` filled in, also along the rim.
+    pub fn closed(&self, radius: usize) -> Self {
+        self.dilated(radius).padded(radius, None).extreme(radius, u8::min)
+    }
 }
 
 /// The value that `share` of the values do not exceed; 0 if there are none.
@@ -178,4 +194,22 @@ pub fn quantile(values: impl Iterator<Item = u8>, share: f32) -> u8 {
         seen >= wanted
     };
     (0..=u8::MAX).find(reached).unwrap_or(u8::MAX)
+}
+
+/// The choice with the highest score; 0 if there is none.
+pub fn best_of(choices: impl Iterator<Item = f32>, score: impl Fn(f32) -> f32) -> f32 {
+    let scored = choices.map(|choice| (score(choice), choice));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |best| best.1)
+}
+
+/// The middle one of some values, each counted by its weight.
+pub fn weighted_median(values: impl Iterator<Item = (f32, f32)>) -> Option<f32> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = values.iter().map(|&(_, weight)| weight).sum::<f32>() / 2.0;
+    let reached = |&(_, weight): &(f32, f32)| {
+        left -= weight;
+        left <= 0.0
+    };
+    values.into_iter().find(reached).map(|(value, _)| value)
 }

@@ -1,169 +1,118 @@
-//! Gathers the connected pieces of ink that make up the digit, and leaves specks and borders.
+//! Pixels of ink, held as runs along the rows; and the connected pieces of a mask.
 
-use super::plane::{Plane, Rect, quantile};
+use super::plane::Plane;
+use super::rect::Rect;
 
-/// Fainter than this, in grey levels, is never ink: JPEG blocks and paper texture reach it.
-const MIN_INK: u8 = 5;
-/// Ink is at least this share of the strongest ink, which leaves out soft shadows.
-const BROAD_SHARE: f32 = 0.25;
-/// A fine line may be as faint as this: a pen lifting or running dry.
-const FINE_SHARE: f32 = 0.15;
-/// A stroke ends where it falls to this share of its own crest, which undoes blur.
-const EDGE_SHARE: f32 = 0.4;
-/// Ink counts less within this share of the picture from its rim.
-const RIM_SHARE: f32 = 0.2;
-/// A piece whose ink counts less than this share of the digit's may be a border.
-const RIM_HUGGING: f32 = 0.3;
-/// A further piece holds at least this share of the main piece's ink; less is a speck.
-const MIN_PIECE: f32 = 0.06;
-/// What all but touches the digit may be this small: the dashes of a skipping pen.
-const MIN_DASH: f32 = 0.01;
-/// A further piece lies within this share of the digit's size.
-const MAX_GAP: f32 = 0.3;
+/// The pixels of row `y` from `left` up to `right`.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub y: usize,
+    pub left: usize,
+    pub right: usize,
+}
 
-/// What `Strokes::slenderness` makes of one round dot.
-const DOT_SLENDERNESS: f32 = 5.0;
+impl Run {
+    pub fn length(self) -> usize {
+        self.right - self.left
+    }
 
-// The states of a pixel while pieces are traced.
-const PAPER: u8 = 0;
-const UNSEEN: u8 = 1;
-const SEEN: u8 = 2;
+    /// Its ends, once writing that leans by `slant` columns for each row is sheared upright.
+    pub fn upright(self, slant: f32) -> (f32, f32) {
+        let shift = slant * self.y as f32;
+        (self.left as f32 + shift, self.right as f32 + shift)
+    }
 
-/// Some pixels of ink.
+    pub fn bounds(self) -> Rect {
+        Rect::new(self.left, self.y, self.length(), 1)
+    }
+}
+
+/// Never empty.
+#[derive(Clone)]
 pub struct Strokes {
-    pub points: Vec<(usize, usize)>,
+    pub runs: Vec<Run>,
     pub bounds: Rect,
-    /// How many pixel sides face the paper.
-    outline: usize,
-    pub pieces: usize,
-    mass: f32,
-    /// The mass, with strong ink away from the rim counting most.
-    weight: f32,
+    /// The number of pixels.
+    pub area: usize,
 }
 
 impl Strokes {
-    /// The mean width of a stroke: a ribbon's area over half its outline.
-    pub fn pen_width(&self) -> f32 {
-        2.0 * self.points.len() as f32 / self.outline as f32
+    pub fn new(runs: Vec<Run>) -> Option<Self> {
+        let bounds = runs.iter().map(|run| run.bounds()).reduce(Rect::union)?;
+        Some(Self { area: runs.iter().map(|run| run.length()).sum(), runs, bounds })
     }
 
-    /// The strokes' length in pen widths: about 5 for any number of dots, 20 for an MNIST digit.
-    pub fn slenderness(&self) -> f32 {
-        self.outline as f32 / 2.0 / self.pen_width() - DOT_SLENDERNESS * (self.pieces - 1) as f32
+    pub fn joined<'a>(several: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        Self::new(several.into_iter().flat_map(|strokes| &strokes.runs).copied().collect())
     }
 
-    /// Whether all the ink lies along the sides of its bounds. A 0 cuts its corners.
-    pub fn is_box(&self) -> bool {
-        let Rect { left, top, right, bottom } = self.bounds;
-        let (across, down) = (self.bounds.width() / 10, self.bounds.height() / 10);
-        !self.points.iter().any(|(x, y)| {
-            (left + across..right - across).contains(x) && (top + down..bottom - down).contains(y)
-        })
+    pub fn height(&self) -> f32 {
+        self.bounds.height() as f32
     }
 
-    fn is_box_round(&self, other: &Self) -> bool {
-        let (outer, inner) = (self.bounds, other.bounds);
-        6 * inner.height() > outer.height() && outer.union(inner) == outer && self.is_box()
+    pub fn keeps_out_of(&self, area: Rect) -> bool {
+        self.runs.iter().all(|run| run.bounds().gap(area) >= 0.0)
     }
 
-    fn comes_within(&self, reach: usize, area: Rect) -> bool {
-        self.points.iter().any(|&(x, y)| Rect::new(x, y, 1, 1).gap(area) <= reach)
+    /// The values of `plane` under the strokes.
+    pub fn values<'a>(&'a self, plane: &'a Plane) -> impl Iterator<Item = u8> {
+        self.runs.iter().flat_map(|run| &plane.row(run.y)[run.left..run.right]).copied()
     }
 
-    fn absorb(&mut self, other: Self) {
-        self.points.extend(other.points);
-        self.bounds = self.bounds.union(other.bounds);
-        self.outline += other.outline;
-        self.pieces += other.pieces;
+    /// The left and right of the strokes, sheared upright.
+    pub fn span(&self, slant: f32) -> (f32, f32) {
+        let ends = self.runs.iter().map(|run| run.upright(slant));
+        ends.fold((f32::MAX, f32::MIN), |all, run| (all.0.min(run.0), all.1.max(run.1)))
+    }
+
+    /// The mean of `value(x, y)`, taken at the middle of each run.
+    pub fn mean(&self, value: impl Fn(f32, f32) -> f32) -> f32 {
+        let weighed = |run: &Run| {
+            run.length() as f32 * value((run.left + run.right) as f32 / 2.0, run.y as f32)
+        };
+        self.runs.iter().map(weighed).sum::<f32>() / self.area as f32
     }
 }
 
-/// The weightiest piece of `ink`, with the pieces that belong to it.
-pub fn gather(ink: &Plane) -> Option<Strokes> {
-    let frame = ink.frame();
-    let mut pieces = pieces(ink);
-    pieces.sort_by(|a, b| a.weight.total_cmp(&b.weight));
-    let mut digit = pieces.pop()?;
-    if let Some(boxed) = pieces.pop_if(|next| digit.is_box_round(next)) {
-        digit = boxed;
-    }
-    let on_rim = |area: Rect| {
-        area.left == 0 || area.top == 0 || area.right == frame.right || area.bottom == frame.bottom
-    };
-    pieces.retain(|piece| piece.mass >= MIN_DASH * digit.mass && !piece.is_box_round(&digit));
-    while let Some(next) = pieces.iter().position(|piece| {
-        let (gap, size) = (piece.bounds.gap(digit.bounds), digit.bounds.size());
-        let hugs_rim = piece.weight / piece.mass < RIM_HUGGING * digit.weight / digit.mass;
-        let surrounds = piece.bounds.width() > digit.bounds.width()
-            && piece.bounds.height() > digit.bounds.height();
-        if hugs_rim && (surrounds || on_rim(piece.bounds)) && !on_rim(digit.bounds) {
-            false
-        } else if piece.mass >= MIN_PIECE * digit.mass {
-            gap as f32 <= MAX_GAP * size as f32
-        } else {
-            gap <= size / 16 && digit.comes_within(size / 16, piece.bounds)
-        }
-    }) {
-        digit.absorb(pieces.swap_remove(next));
-    }
-    Some(digit)
-}
-
-/// The 8-connected pieces of what is strong enough to be ink.
-fn pieces(ink: &Plane) -> Vec<Strokes> {
-    let inwards = |length: usize| -> Vec<f32> {
-        let depth = |at: usize| (at.min(length - 1 - at) as f32 + 0.5) / length as f32;
-        (0..length).map(|at| (depth(at) / RIM_SHARE).min(1.0)).collect()
-    };
-    let (across, down) = (inwards(ink.width), inwards(ink.height));
-    let mut mask = threshold(ink).padded(1, Some(PAPER));
-    let stride = mask.width;
-    let mut pieces = Vec::new();
-    let mut from = 0;
-    while let Some(offset) = mask.pixels[from..].iter().position(|&state| state == UNSEEN) {
-        from += offset;
-        mask.pixels[from] = SEEN;
-        let (x, y) = (from % stride - 1, from / stride - 1);
-        let bounds = Rect::new(x, y, 1, 1);
-        let mut piece =
-            Strokes { points: vec![(x, y)], bounds, outline: 0, pieces: 1, mass: 0.0, weight: 0.0 };
-        let mut done = 0;
-        while let Some(&(x, y)) = piece.points.get(done) {
-            done += 1;
-            let strength = f32::from(ink.at(x, y));
-            piece.mass += strength;
-            piece.weight += strength * strength * across[x].min(down[y]).powi(2);
-            piece.bounds = piece.bounds.union(Rect::new(x, y, 1, 1));
-            for (dx, dy) in [(0, 0), (1, 0), (2, 0), (0, 1), (2, 1), (0, 2), (1, 2), (2, 2)] {
-                let state = &mut mask.pixels[(y + dy) * stride + x + dx];
-                piece.outline += usize::from(*state == PAPER && (dx == 1 || dy == 1));
-                if *state == UNSEEN {
-                    *state = SEEN;
-                    piece.points.push((x + dx - 1, y + dy - 1));
-                }
+/// The 8-connected pieces of the pixels that are not zero, each with its runs from the top down.
+pub fn connected(mask: &Plane) -> Vec<Strokes> {
+    let (mut runs, mut parents) = (Vec::<Run>::new(), Vec::new());
+    let mut above = 0..0;
+    for y in 0..mask.height {
+        let first = runs.len();
+        for run in runs_of(mask.row(y), y) {
+            let own = runs.len();
+            parents.push(own);
+            above.start += runs[above.clone()].iter().take_while(|up| up.right < run.left).count();
+            for up in above.clone().take_while(|&up| runs[up].left <= run.right) {
+                let (a, b) = (root(&mut parents, up), root(&mut parents, own));
+                parents[a.max(b)] = a.min(b);
             }
+            runs.push(run);
         }
-        pieces.push(piece);
+        above = first..runs.len();
     }
-    pieces
+    let mut pieces = vec![Vec::new(); runs.len()];
+    for (number, &run) in runs.iter().enumerate() {
+        pieces[root(&mut parents, number)].push(run);
+    }
+    pieces.into_iter().filter_map(Strokes::new).collect()
 }
 
-/// Marks each pixel `PAPER` or `UNSEEN`.
-fn threshold(ink: &Plane) -> Plane {
-    let size = ink.frame().size();
-    let strongest = ink.pixels.iter().copied().max().unwrap_or(0);
-    // Most of the picture is paper, so a middling value measures its grain.
-    let grain = quantile(ink.pixels.iter().copied().step_by(7), 0.5);
-    let least = grain.saturating_mul(4).min(strongest / 2).max(MIN_INK);
-    let broad = ((BROAD_SHARE * f32::from(strongest)) as u8).max(least);
-    let fine = ((FINE_SHARE * f32::from(strongest)) as u8).max(least.saturating_mul(2));
-    let radius = 1 + size / 64;
-    let opened = ink.padded(radius + 1, None).extreme(radius + 1, u8::min).dilated(radius + 1);
-    // An opening removes fine lines, so they are what stands above it.
-    let strong = ink.zip(&opened, |pixel, base| {
-        if pixel >= broad || pixel.saturating_sub(base) >= fine { pixel } else { 0 }
-    });
-    strong.zip(&ink.dilated(radius), |pixel, crest| {
-        if f32::from(pixel) > EDGE_SHARE * f32::from(crest) { UNSEEN } else { PAPER }
+/// The stretches of a row that are not zero.
+fn runs_of(row: &[u8], y: usize) -> impl Iterator<Item = Run> {
+    let mut right = 0;
+    std::iter::from_fn(move || {
+        let left = right + row[right..].iter().position(|&pixel| pixel != 0)?;
+        right = left + row[left..].iter().take_while(|&&pixel| pixel != 0).count();
+        Some(Run { y, left, right })
     })
+}
+
+fn root(parents: &mut [usize], mut run: usize) -> usize {
+    while parents[run] != run {
+        parents[run] = parents[parents[run]];
+        run = parents[run];
+    }
+    run
 }

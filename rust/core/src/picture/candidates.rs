@@ -1,0 +1,178 @@
+//! The runs of neighbouring parts that could be one digit, and the measures that they are judged by.
+
+use std::ops::Range;
+
+use super::cuts::{Cut, Part};
+use super::lines::Line;
+use super::rect::Rect;
+use super::render::{Image, render};
+use super::strokes::Strokes;
+
+/// A digit is at most this many parts.
+const MAX_PARTS: usize = 10;
+/// These are in heights of the line's digits.
+const MAX_GAP: f32 = 0.45;
+const MAX_WIDTH: f32 = 1.7;
+const MIN_HEIGHT: f32 = 0.3;
+/// The strokes of a usual digit are this many times as long as it is tall.
+const USUAL_LENGTH: f32 = 2.5;
+/// Fewer parts than this show their own lean, and not the writer's.
+const PARTS_OF_A_HAND: usize = 6;
+
+/// Some ink on a line. Lengths are in heights of the line's digits, with its slant undone.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub bounds: Rect,
+    pub left: f32,
+    pub right: f32,
+    /// 0 is the top of the digits around it, and `foot` is their bottom.
+    pub top: f32,
+    pub bottom: f32,
+    pub foot: f32,
+    /// 1 for a usual digit.
+    pub ink: f32,
+}
+
+impl Shape {
+    pub fn of(strokes: &Strokes, line: &Line, slant: f32, pen: f32) -> Self {
+        let (bounds, unit) = (strokes.bounds, line.height);
+        let ((left, right), (head, foot)) = (strokes.span(slant), line.band(bounds.middle().0));
+        // Measured from the line's own middle, or a tilt would add to every gap.
+        let shift = slant * (head + foot) / 2.0;
+        Self {
+            bounds,
+            left: (left - shift) / unit,
+            right: (right - shift) / unit,
+            top: (bounds.top as f32 - head) / unit,
+            bottom: (bounds.bottom as f32 - head) / unit,
+            foot: (foot - head) / unit,
+            ink: strokes.area as f32 / (USUAL_LENGTH * unit * pen),
+        }
+    }
+
+    pub fn width(&self) -> f32 {
+        self.right - self.left
+    }
+
+    pub fn height(&self) -> f32 {
+        self.bottom - self.top
+    }
+
+    pub fn middle(&self) -> f32 {
+        (self.left + self.right) / 2.0
+    }
+
+    /// The width that two shapes share; negative for the gap between them.
+    pub fn overlap(&self, other: &Self) -> f32 {
+        self.right.min(other.right) - self.left.max(other.left)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            left: self.left.min(other.left),
+            right: self.right.max(other.right),
+            top: self.top.min(other.top),
+            bottom: self.bottom.max(other.bottom),
+            foot: self.foot,
+            ink: self.ink + other.ink,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Candidate {
+    pub parts: Range<usize>,
+    pub shape: Shape,
+    /// The ink that the cuts on its left and right cross, in pen widths; 0 where it was not cut.
+    pub cuts: [f32; 2],
+    /// The most width that it shares with a part beside it.
+    pub overlap: f32,
+    /// How many pieces its parts come from.
+    pub pieces: usize,
+    /// Whether it is the whole of its line.
+    pub is_alone: bool,
+}
+
+/// A line of writing, ready to be judged.
+#[derive(Default)]
+pub struct Row {
+    /// From left to right, each with the number of its piece.
+    pub parts: Vec<(Shape, usize)>,
+    /// In the order of their first parts.
+    pub candidates: Vec<Candidate>,
+    /// One for each candidate.
+    pub images: Vec<Image>,
+    /// Points and dashes that stand clear, and so are no part of any digit.
+    pub signs: Vec<Shape>,
+}
+
+impl Row {
+    /// For an image that needs no normalising.
+    pub fn of_one(image: Image, bounds: Rect) -> Self {
+        let right = (bounds.width() as f32 / bounds.size() as f32).min(0.9);
+        let shape = Shape { bounds, right, bottom: 1.0, foot: 1.0, ink: 1.0, ..Shape::default() };
+        let whole =
+            Candidate { parts: 0..1, shape, pieces: 1, is_alone: true, ..Default::default() };
+        Self {
+            parts: vec![(shape, 0)],
+            candidates: vec![whole],
+            images: vec![image],
+            ..Self::default()
+        }
+    }
+}
+
+pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, pen: f32) -> Row {
+    let shape_of = |strokes: &Strokes| Shape::of(strokes, line, *slant, pen);
+    let shapes = Vec::from_iter(parts.iter().map(|part| shape_of(&part.strokes)));
+    let hand = (parts.len() >= PARTS_OF_A_HAND).then_some(*slant);
+    let (mut candidates, mut images) = (Vec::new(), Vec::new());
+    for first in 0..parts.len() {
+        let mut reach = shapes[first].right;
+        for last in first..parts.len().min(first + MAX_PARTS) {
+            if shapes[last].left - reach > MAX_GAP {
+                break;
+            }
+            reach = reach.max(shapes[last].right);
+            let own = &parts[first..=last];
+            let strokes = Strokes::joined(own.iter().map(|part| &part.strokes)).expect("not empty");
+            let (shape, (cuts, pieces)) = (shape_of(&strokes), cuts_and_pieces(own));
+            let is_one_thing = first == last || (pieces == 1 && cuts == [0.0; 2]);
+            if shape.height() < MIN_HEIGHT || (shape.width() > MAX_WIDTH && !is_one_thing) {
+                continue;
+            }
+            let beside =
+                shapes[..first].iter().rev().take(2).chain(shapes[last + 1..].iter().take(2));
+            let overlap = beside.map(|other| shape.overlap(other)).fold(0.0, f32::max);
+            let is_alone = own.len() == parts.len();
+            candidates.push(Candidate {
+                parts: first..last + 1,
+                shape,
+                cuts,
+                overlap,
+                pieces,
+                is_alone,
+            });
+            images.push(render(&strokes, hand));
+        }
+    }
+    let parts = shapes.into_iter().zip(parts.iter().map(|part| part.piece)).collect();
+    Row { parts, candidates, images, signs: signs.clone() }
+}
+
+/// The cuts that bound some parts on the left and right, and how many pieces they come from.
+fn cuts_and_pieces(parts: &[Part]) -> ([f32; 2], usize) {
+    let (mut cuts, mut pieces) = ([0.0; 2], 0);
+    for (place, part) in parts.iter().enumerate() {
+        let is_kin = |other: &Part| other.piece == part.piece;
+        if !parts[..place].iter().any(is_kin) {
+            cuts[0] += part.cuts[0];
+            pieces += 1;
+        }
+        if !parts[place + 1..].iter().any(is_kin) {
+            cuts[1] += part.cuts[1];
+        }
+    }
+    (cuts, pieces)
+}

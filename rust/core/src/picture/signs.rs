@@ -1,0 +1,47 @@
+//! The small marks among digits: points, commas and dashes, which go by their place and size.
+
+use super::candidates::Shape;
+use super::numbers::Glyph;
+use super::strokes::Strokes;
+
+/// Lengths are in heights of the line's digits.
+const MAX_POINT: f32 = 0.36;
+const MIN_COMMA: f32 = 0.25;
+const MAX_COMMA: f32 = 0.65;
+const MAX_DASH_HEIGHT: f32 = 0.3;
+const MIN_DASH: f32 = 0.22;
+/// A sign is this many pen widths from other ink; the end of a broken stroke is nearer.
+const CLEARANCE: f32 = 1.0;
+
+/// The sign that a small mark is, if any.
+pub fn sign(mark: &Shape) -> Option<Glyph> {
+    let (width, height) = (mark.width(), mark.height());
+    // 0 at the top of the digits, and 1 at their foot.
+    let level = (mark.top + mark.bottom) / 2.0 / mark.foot;
+    let hangs = mark.bottom > mark.foot + 0.1;
+    let is_tailed = height > MIN_COMMA.max(if hangs { width } else { 1.8 * width });
+    if width > MIN_DASH && height < MAX_DASH_HEIGHT && width > 2.0 * height {
+        (level > 0.3).then_some(Glyph::Dash)
+    } else if level > 0.85 && height < MAX_COMMA && is_tailed {
+        Some(Glyph::Comma)
+    } else {
+        (level > 0.45 && width.max(height) < MAX_POINT).then_some(Glyph::Point)
+    }
+}
+
+/// Whether a piece is a sign for certain, so that no digit may take it in: 3.5 is never 35.
+pub fn stands_clear<'a>(
+    (piece, shape): (&Strokes, &Shape),
+    mut others: impl Iterator<Item = (&'a Strokes, &'a Shape)>,
+    pen: f32,
+) -> bool {
+    let Some(glyph) = sign(shape) else { return false };
+    let is_dash = glyph == Glyph::Dash;
+    let is_near = |bounds| piece.bounds.gap(bounds) < CLEARANCE * pen;
+    let is_attached = |(other, its): (&Strokes, &Shape)| {
+        let is_within = shape.overlap(its) > 0.5 * shape.width();
+        (is_within && (is_dash || shape.bottom < 0.75 * shape.foot))
+            || (is_near(other.bounds) && other.runs.iter().any(|run| is_near(run.bounds())))
+    };
+    !others.any(is_attached)
+}
