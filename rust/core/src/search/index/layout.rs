@@ -1,5 +1,7 @@
 //! The training rows' sketches, in order of similarity and turned sideways.
 
+use std::array::from_fn;
+
 use bytemuck::{Pod, Zeroable, cast, cast_slice};
 
 use super::sketch::{BOXED, Corner, STAGE, Sketches, Stage};
@@ -99,11 +101,7 @@ fn fill(
             stage[block].pack(job, own.iter().map(|stages| &stages[number]), sketches.zero);
         }
         centroids.push(Stage::mean(own.iter().map(|stages| &stages[0]), sketches.zero));
-        let (mut low, mut high) = ([u8::MAX; BOXED], [0; BOXED]);
-        for (corner, _) in rows {
-            (0..BOXED)
-                .for_each(|i| (low[i], high[i]) = (low[i].min(corner[i]), high[i].max(corner[i])));
-        }
+        let [low, high] = bounding_box(rows.iter().map(|(corner, _)| corner));
         lows.push(cast::<_, [u32; BOXED / 4]>(low.map(|x| x.saturating_sub(1))));
         highs.push(cast::<_, [u32; BOXED / 4]>(high.map(|x| x.saturating_add(1))));
     }
@@ -111,6 +109,14 @@ fn fill(
     for (block, corners) in [(&mut cell.lows, &lows), (&mut cell.highs, &highs)] {
         blocks::pack(block, &Vec::from_iter(corners.iter().map(|words| &words[..])), |word| word);
     }
+}
+
+/// The lowest corner, and the highest.
+#[inline(always)]
+pub fn bounding_box<'a>(corners: impl Iterator<Item = &'a Corner>) -> [Corner; 2] {
+    corners.fold([[u8::MAX; BOXED], [0; BOXED]], |[low, high], corner| {
+        [from_fn(|i| low[i].min(corner[i])), from_fn(|i| high[i].max(corner[i]))]
+    })
 }
 
 impl StageBlock {
@@ -176,19 +182,21 @@ const fn sum_mask<S: Simd>() -> u32 {
 }
 
 impl Cell {
-    /// The squared distance from a corner to each block's box.
+    /// The squared distance from a box, which may be a point, to each block's box.
     #[inline(always)]
-    pub fn box_distances<S: Simd>(&self, simd: S, corner: &Corner) -> S::Vectors {
-        let words: [u32; BOXED / 4] = cast(*corner);
+    pub fn box_distances<S: Simd>(&self, simd: S, corners: [&Corner; 2]) -> S::Vectors {
+        let [own_lows, own_highs]: [[u32; BOXED / 4]; 2] = [cast(*corners[0]), cast(*corners[1])];
         each_vector::<S>(
             #[inline(always)]
             |v| {
                 let mut sum = simd.splat(0);
-                for (word, (low, high)) in words.iter().zip(self.lows.iter().zip(&self.highs)) {
-                    let (own, low, high) =
-                        (simd.splat(*word), vectors::<S>(low)[v], vectors::<S>(high)[v]);
-                    let nearest = simd.min_bytes(simd.max_bytes(own, low), high);
-                    sum = simd.add(sum, simd.squared_differences(own, nearest));
+                for word in 0..BOXED / 4 {
+                    let low = simd
+                        .max_bytes(simd.splat(own_lows[word]), vectors::<S>(&self.lows[word])[v]);
+                    let high = simd
+                        .min_bytes(simd.splat(own_highs[word]), vectors::<S>(&self.highs[word])[v]);
+                    // Where the two do not overlap, `high` is below `low` by the gap.
+                    sum = simd.add(sum, simd.squared_differences(low, simd.min_bytes(low, high)));
                 }
                 sum
             },

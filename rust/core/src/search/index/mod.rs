@@ -8,7 +8,7 @@
 //! sort the queries by their home, the block with the nearest centroid
 //! for each group of queries:
 //!     for each query: visit(its home block); visit(the rest of that cell)     # a first bound
-//!     for each cell, those near the group first:
+//!     for each cell within the group's reach, the nearest first:
 //!         for each query: visit(the cell's blocks whose box is within its bound)
 //!
 //! visit(blocks):

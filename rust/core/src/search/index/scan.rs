@@ -3,7 +3,7 @@
 use bytemuck::{Zeroable, cast, cast_slice};
 
 use super::Index;
-use super::layout::{CELL_ROWS, Layout};
+use super::layout::{CELL_ROWS, Layout, bounding_box};
 use super::sketch::{Corner, Limits, Stage};
 use crate::runtime::error::Result;
 use crate::runtime::simd::{LANES, Lanes, Simd};
@@ -40,17 +40,20 @@ impl<'s, 'q, C> Member<'s, 'q, C> {
 
     #[inline(always)]
     pub fn find_home<S: Simd>(&mut self, simd: S, layout: &Layout) {
-        let mut nearest = (u32::MAX, 0);
+        let mut nearest = u32::MAX;
         for (number, cell) in layout.cells.iter().enumerate() {
-            let distances: Lanes = cast(cell.centroids.half_distances(simd, &self.stages[0]));
-            let mut least = u32::MAX;
-            for (lane, distance) in (0..).zip(distances.0) {
-                least = least.min(distance * LANES as u32 + lane);
+            let distances = cell.centroids.half_distances(simd, &self.stages[0]);
+            if !any_within(simd, &distances, nearest) {
+                continue;
             }
-            nearest = nearest.min((least, number));
+            // Unused lanes repeat the last centroid, and lose their ties to it.
+            let least = (0..)
+                .zip(cast::<_, Lanes>(distances).0)
+                .fold(u32::MAX, |least, (lane, distance)| {
+                    least.min(distance * LANES as u32 + lane)
+                });
+            (nearest, self.home) = (least / LANES as u32, number * LANES + least as usize % LANES);
         }
-        // Unused lanes repeat the last centroid, and lose their ties to it.
-        self.home = nearest.1 * LANES + nearest.0 as usize % LANES;
     }
 
     pub fn gave_up(&self) -> bool {
@@ -108,7 +111,7 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
             }
             self.measure()?;
         }
-        for (turn, cell) in self.nearest_cells_first().into_iter().enumerate() {
+        for (turn, cell) in self.cells_within_reach().into_iter().enumerate() {
             if turn % 64 == 63 {
                 self.search.job.check()?;
             }
@@ -125,10 +128,16 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
         self.measure()
     }
 
+    /// Nearest first. In few dimensions, a box around the whole group rules out nearly all.
     #[inline(always)]
-    fn nearest_cells_first(&self) -> Vec<usize> {
+    fn cells_within_reach(&self) -> Vec<usize> {
+        let around = bounding_box(self.members.iter().map(|member| member.corner));
+        let limit = self.members.iter().fold(0, |limit, member| member.limits.boxed.max(limit));
         let mut cells = Vec::with_capacity(self.index.layout.cells.len());
         for (number, cell) in self.index.layout.cells.iter().enumerate() {
+            if !any_within(self.simd, &cell.box_distances(self.simd, around.each_ref()), limit) {
+                continue;
+            }
             let mut total = 0;
             for member in bisect::sample(self.members, 8) {
                 let distances = cell.centroids.half_distances(self.simd, &member.stages[0]);
@@ -145,7 +154,7 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
     fn visit(&mut self, number: usize, cell: usize, mut blocks: u32) {
         let (simd, member, Index { sketcher, layout }) =
             (self.simd, &self.members[number], self.index);
-        let boxes = layout.cells[cell].box_distances(simd, member.corner);
+        let boxes = layout.cells[cell].box_distances(simd, [member.corner; 2]);
         blocks &= layout.blocks_of(cell) & within(simd, &boxes, member.limits.boxed);
         let (stages, limits) = (layout.stages_of(cell), &member.limits.sums);
         let (query, mut left) = (member.stages[0], 0);

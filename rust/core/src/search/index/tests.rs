@@ -19,7 +19,7 @@ fn check_bound(job: &Job, Index { sketcher, layout }: &Index, training: &Rows, q
             let distance = squared_distance(queries.bytes(query), training.bytes(row as usize));
             let limits = sketcher.limits(stages, distance);
             dispatch!(job.backend, |simd| {
-                let boxes: Lanes = cast(layout.cells[cell].box_distances(simd, corner));
+                let boxes: Lanes = cast(layout.cells[cell].box_distances(simd, [corner; 2]));
                 assert!(boxes.0[block] <= limits.boxed, "the box at {distance}");
                 let mut sum = 0;
                 for (number, blocks) in layout.stages_of(cell).iter().enumerate() {
