@@ -63,16 +63,21 @@ def test_a_threshold_that_leaves_nothing_is_refused(few):
 def test_no_value_is_rounded_or_wrapped(value, few):
     images = few[0].astype(type(value))
     images[59, 27, 3] = value
-    with pytest.raises(ValueError, match=r"X\[59, 27, 3\] is"):
-        KNNClassifier().fit(images, few[1])
-    with pytest.raises(ValueError, match=r"X\[59, 27, 3\] is"):
-        KNNClassifier().fit(*few[:2]).predict(images)
+    for strategy in ["scale2"] if np.isfinite(value) else ["scale2", "full"]:
+        with pytest.raises(ValueError, match=r"X\[59, 27, 3\] is"):
+            KNNClassifier(strategy=strategy).fit(images, few[1])
+        with pytest.raises(ValueError, match=r"X\[59, 27, 3\] is"):
+            KNNClassifier(strategy=strategy).fit(*few[:2]).predict(images)
+    if np.isfinite(value):
+        for x, query in ((images, few[0][57:]), (few[0], images[57:])):
+            distances, indices = KNNClassifier(60).fit(x, few[1]).kneighbors(query)
+            assert distances[-1, indices[-1] == 59] == pytest.approx(abs(value), rel=1e-12, abs=0)
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda x: (x - x.mean()) / x.std(), "standardised"),
+        (lambda x: (x - x.mean()) / x.std(), "another scale"),
         (lambda x: x[:, 1:], "756 features"),
         (lambda x: x.reshape(-1, 14, 56), "14x56"),
         (lambda x: x[0], r"X\[None\]"),

@@ -139,14 +139,14 @@ def test_archives_are_never_unpickled(few):
 
 def test_bad_archives_are_refused(few):
     np.savez("names.npz", cats=few[0], dogs=255 - few[0])
-    np.savez("values.npz", x=few[0] - 0.5)
+    np.savez("values.npz", x=few[0] - np.inf)
     Path("short.npz").write_bytes(Path("names.npz").read_bytes()[:999])
     np.savez("letters.npz", x=few[0], y=np.full(60, 2**31 - 1, np.uint32).view("U1"))
     for name, count in (("lying", 10**7), ("negative", -1)):
         with zipfile.ZipFile(f"{name}.npz", "w") as archive, archive.open("x.npy", "w") as member:
             header = {"descr": "<f8", "fortran_order": False, "shape": (count, 28, 28)}
             np.lib.format.write_array_header_1_0(member, header)
-    causes = {"names": "cats", "values": "-0.5", "lying": "cut short"}
+    causes = {"names": "cats", "values": "-inf", "lying": "cut short"}
     causes |= dict.fromkeys(["short", "negative", "letters"], "not a whole")
     for name, cause in causes.items():
         with pytest.raises(ValueError, match=f"{name}.npz: .*{cause}"):

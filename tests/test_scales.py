@@ -98,12 +98,14 @@ def test_a_blank_or_faint_image_is_answered_alone(scale, few):
     assert_array_equal(alone, model.predict(queries))
 
 
-def test_rounding_noise_is_no_refusal_but_tiny_data_is(few):
+def test_rounding_noise_is_dropped_but_tiny_data_is_not(few):
     noise = np.random.default_rng(0).normal(0, 1e-13, few[0].shape)
     found = KNNClassifier().fit(few[0] + noise, few[1]).kneighbors(few[2] - 1e-22)
     assert_equal(found, oracle.neighbours("full", *few[:3], 5))
     with pytest.raises(ValueError, match="only tiny values"):
-        KNNClassifier().fit(few[0] * 1e-20, few[1])
+        KNNClassifier(strategy="scale2").fit(few[0] * 1e-20, few[1])
+    tiny = KNNClassifier().fit(few[0] * 1e-20, few[1]).kneighbors(few[2] * 1e-20)
+    assert_array_equal(tiny[1], found[1])
 
 
 @pytest.mark.parametrize("strategy", ["full", "scale4", "binary", "elastic"])

@@ -15,71 +15,22 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from digits_knn import KNNClassifier
 
-REAL_VALUES = "fits real numbers that are not bytes, which are refused"
-CANNOT_APPLY = dict.fromkeys(
-    [
-        "check_classifiers_classes",
-        "check_classifiers_one_label",
-        "check_classifiers_train",
-        "check_dict_unchanged",
-        "check_dont_overwrite_parameters",
-        "check_dtype_object",
-        "check_estimators_dtypes",
-        "check_estimators_fit_returns_self",
-        "check_estimators_nan_inf",
-        "check_estimators_overwrite_params",
-        "check_estimators_pickle",
-        "check_f_contiguous_array_estimator",
-        "check_fit2d_1feature",
-        "check_fit2d_1sample",
-        "check_fit2d_predict1d",
-        "check_fit_check_is_fitted",
-        "check_fit_idempotent",
-        "check_fit_score_takes_y",
-        "check_methods_sample_order_invariance",
-        "check_methods_subset_invariance",
-        "check_n_features_in",
-        "check_n_features_in_after_fitting",
-        "check_pipeline_consistency",
-        "check_readonly_memmap_input",
-        "check_supervised_y_2d",
-    ],
-    REAL_VALUES,
-)
+
+def exceptions(estimator):
+    tied_vote = "expects the argmax of predict_proba, but a tied vote goes to the nearest"
+    return {"check_classifiers_train": tied_vote} if estimator.weights == "uniform" else {}
 
 
-def each_check(estimator, **options):
+def each_check(*estimators):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* does not inherit from")
-        return parametrize_with_checks([estimator], **options)
+        return parametrize_with_checks(
+            estimators, expected_failed_checks=exceptions, xfail_strict=True
+        )
 
 
-@each_check(KNNClassifier(), expected_failed_checks=lambda _: CANNOT_APPLY, xfail_strict=True)
+@each_check(KNNClassifier(), KNNClassifier(weights="distance"))
 def test_estimator_checks(estimator, check):
-    check(estimator)
-
-
-def as_bytes(X):
-    """Rounds the checks' real numbers, and leaves alone whatever is meant to be refused."""
-    array = np.asarray(X)
-    if array.dtype.kind not in "fO" or array.ndim != 2:
-        return X
-    array = array.astype(float)
-    return np.where(np.isfinite(array) & (array >= 0), np.minimum(np.round(array * 20), 255), array)
-
-
-class Rounding(KNNClassifier):
-    """Lets the checks that cannot apply as they stand test everything but the conversion."""
-
-    def fit(self, X, y):
-        return super().fit(as_bytes(X), y)
-
-    def _queries(self, X, threads):
-        return super()._queries(as_bytes(X), threads)
-
-
-@each_check(Rounding(weights="distance"))
-def test_estimator_checks_on_rounded_data(estimator, check):
     check(estimator)
 
 

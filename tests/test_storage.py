@@ -52,7 +52,23 @@ def test_format_1_models_of_every_kind_predict_as_they_did():
         assert_array_equal(model.predict(queries), predicted, name)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
+@pytest.mark.parametrize("power", [1, 1.1])
+def test_models_of_real_numbers_survive(dtype, power, few):
+    x, queries = ((images.astype(float) ** power - 99).astype(dtype) for images in few[::2])
+    model = KNNClassifier().fit(x, few[1])
+    joblib.dump(model, "model.joblib")
+    assert_equal(joblib.load("model.joblib", "r").kneighbors(queries), model.kneighbors(queries))
+
+
+def test_models_stored_in_format_2_predict_as_they_did():
+    kinds = pickle.loads((ROOT / "tests" / "stored" / "format-2.pickle").read_bytes())
+    assert len(kinds) == 3
+    for name, (model, queries, predicted) in kinds.items():
+        assert_array_equal(model.predict(queries), predicted, name)
+
+
 def test_a_later_format_is_refused():
-    state = KNNClassifier().__getstate__() | {"format": 2}
+    state = KNNClassifier().__getstate__() | {"format": 3}
     with pytest.raises(ValueError, match="upgrade digits-knn"):
         KNNClassifier().__setstate__(state)

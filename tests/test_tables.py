@@ -275,9 +275,10 @@ def test_true_and_false_are_bits(x, y):
     assert_loads(save(y, np.where(x > 99, "TRUE", "FALSE")), x > 99, y)
 
 
-def test_fractions_that_are_no_bytes_are_refused(x, y):
-    assert_refused(save(y, x / 255, fmt="%.2f"), "row 1, column .* three decimals")
-    assert_refused(save(y, x / 255e3), "row 1, column .* three decimals")
+@pytest.mark.parametrize(("divisor", "decimals"), [(255, 2), (255e3, 9)])
+def test_fractions_that_are_no_bytes_are_never_rounded_to_them(divisor, decimals, x, y):
+    values = (x / divisor).round(decimals)
+    assert_loads(save(y, values, fmt=f"%.{decimals}f"), values, y)
 
 
 @pytest.mark.parametrize("names", [[], ["label", *PIXELS]])

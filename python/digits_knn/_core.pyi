@@ -6,9 +6,11 @@ from typing_extensions import Buffer
 
 __all__ = [
     "DEFAULT_THRESHOLD",
+    "MIN_TELLING_PIXELS",
     "VERSION",
     "Images",
     "Model",
+    "RealNeighbours",
     "Refusal",
     "Sheet",
     "available_backends",
@@ -38,6 +40,7 @@ _Path: TypeAlias = str | PathLike[str]
 
 VERSION: str
 DEFAULT_THRESHOLD: int
+MIN_TELLING_PIXELS: int
 
 class Refusal(ValueError):
     """A refusal of something that only the caller can name."""
@@ -48,7 +51,7 @@ class Refusal(ValueError):
 
 @final
 class Images:
-    """Equally sized images. A scale is "bytes", "bits", "/255", "/256" or "ink"."""
+    """Equally sized images. A scale is "bytes", "bits", "/255", "/256", "ink" or "real"."""
 
     def __new__(cls, pixels: Buffer, shape: Sequence[int], scale: str | None = None) -> Self:
         """View bytes in C order, without copying them. Without a scale, they are bytes or bits."""
@@ -64,6 +67,10 @@ class Images:
     ) -> Images:
         """Convert float32, float64 or int64, on the `likeliest` scale or else whichever fits."""
 
+    @staticmethod
+    def from_reals(numbers: Buffer, shape: Sequence[int], threads: int | None) -> Images:
+        """View any finite numbers of those types as they are."""
+
     def __len__(self) -> int: ...
     @property
     def shape(self) -> list[int]: ...
@@ -77,7 +84,10 @@ class Images:
     def followed_by(self, others: Images) -> Images: ...
     def transposed(self) -> Images: ...
     def to_bytes(self) -> bytearray:
-        """The pixels from 0 to 255, but bits as 0 and 1."""
+        """The pixels from 0 to 255, but bits as 0 and 1. Real numbers are only pictured."""
+
+    def to_values(self) -> tuple[bytearray, str]:
+        """The same, but real numbers as they are; and the code of their type."""
 
 @final
 class Model:
@@ -92,7 +102,7 @@ class Model:
         seed: int,
         threads: int | None,
     ) -> Self: ...
-    def training_bytes(self) -> bytearray: ...
+    def training_values(self) -> tuple[bytearray, str]: ...
     def classes(self) -> bytearray: ...
     def examples(self) -> bytearray: ...
     def build_index(self, threads: int | None) -> None: ...
@@ -124,6 +134,24 @@ _Mark: TypeAlias = tuple[str, list[int], _Judged | None]
 """Its character and its box."""
 _Number: TypeAlias = tuple[int, float, list[_Mark]]
 """Its line, from 0, and its confidence."""
+
+@final
+class RealNeighbours:
+    """Values are uint8, int64, float32 or float64, in C order. Ties go to the lower index."""
+
+    def __new__(cls, rows: Buffer, width: int, metric: str, threads: int | None) -> Self: ...
+    def rows(self) -> tuple[bytearray, str]:
+        """The values, and the code of their type."""
+
+    def is_on_levels(self) -> bool: ...
+    def usage(self) -> tuple[int, int]: ...
+    def nearest(self, queries: Buffer, k: int, threads: int | None) -> tuple[bytearray, bytearray]:
+        """float64 distances and int64 indices."""
+
+    def within(
+        self, queries: Buffer, radii: Buffer, by_distance: bool, threads: int | None
+    ) -> tuple[bytearray, bytearray, bytearray]:
+        """The same, and the int64 end of each query's part."""
 
 def backend() -> str: ...
 def available_backends() -> list[str]: ...

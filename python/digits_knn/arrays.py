@@ -42,8 +42,21 @@ def to_numbers(values: ArrayLike, name: str = "X") -> NDArray[Any]:
     return array
 
 
+def to_core_type(array: NDArray[Any]) -> NDArray[Any]:
+    """The same values in C order, as uint8, int64, float32 or float64."""
+    if array.dtype.char in "B?":
+        return np.ascontiguousarray(array).view(np.uint8)
+    kinds = (np.float32, np.int64)
+    kind = next((kind for kind in kinds if np.can_cast(array.dtype, kind)), np.float64)
+    return np.require(array, kind, ["C", "A"])
+
+
 def to_images(
-    array: NDArray[Any], like: str | None = None, threads: int | None = None, name: str = "X"
+    array: NDArray[Any],
+    like: str | None = None,
+    threads: int | None = None,
+    name: str = "X",
+    needs_pixels: bool = False,
 ) -> _core.Images:
     """Settle the scale of `to_numbers`' values. `like` is that of the training images, if any."""
     shape = array.shape[1:]
@@ -52,42 +65,52 @@ def to_images(
             f"{name} has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
         )
     _core.check_size(len(array), pixels)
-    if array.dtype.char in "B?":
-        images = _core.Images(np.ascontiguousarray(array).view(np.uint8).data, shape)
-    else:
-        images = _from_numbers(array, like or "bytes", threads, name)
-    if like is not None and not _go_together(images, like):
-        raise ValueError(
-            f"{name} is on the scale {_SCALE_NAMES[images.scale]}, but the training images are on "
-            f"the scale {_SCALE_NAMES[like]}; scale both alike"
-        )
-    return images
+    numbers = to_core_type(array)
+    try:
+        images = None if like == "real" else _as_pixels(array, numbers, like, threads, needs_pixels)
+        if images is not None and (like is None or _go_together(images, like)):
+            return images
+        # A few numbers may fit another scale by chance, as 0.5 is 128 / 256.
+        if images is None or (pixels < _core.MIN_TELLING_PIXELS and not needs_pixels):
+            return _core.Images.from_reals(numbers.data, shape, threads)
+    except _core.Refusal as refusal:
+        place = list(map(int, np.unravel_index(refusal.number or 0, array.shape)))
+        raise ValueError(f"{name}{place} is {refusal}") from None
+    raise ValueError(
+        f"{name} is on the scale {_SCALE_NAMES[images.scale]}, but the training images are on "
+        f"the scale {_SCALE_NAMES[str(like)]}; scale both alike"
+    )
 
 
 def _go_together(queries: _core.Images, training: str) -> bool:
     """The core judges bits, whose meaning turns on the training images themselves."""
-    scales = {queries.scale, training}
-    return len(scales) == 1 or scales in _WITH_BITS or queries.is_blank()
+    scale = queries.scale
+    return scale == training or {scale, training} in _WITH_BITS or queries.is_blank()
 
 
-def _from_numbers(array: NDArray[Any], like: str, threads: int | None, name: str) -> _core.Images:
-    # float32 holds every byte exactly, and turns no other small number into one.
-    wide = np.int64 if array.dtype.kind in "iu" else np.float64
-    numbers = np.require(array, wide if array.itemsize > 4 else np.float32, ["C", "A"])
+def _as_pixels(
+    given: NDArray[Any], numbers: NDArray[Any], like: str | None, threads: int | None, must: bool
+) -> _core.Images | None:
+    """None if the values are no pixels, unless they `must` be."""
+    if numbers.itemsize == 1:
+        return _core.Images(numbers.data, given.shape[1:])
     try:
         images = _core.Images.from_numbers(
             numbers.data,
-            array.shape[1:],
-            tolerance=_HALF_TOLERANCE if array.dtype.char == "e" else _TOLERANCE,
-            likeliest=like,
+            given.shape[1:],
+            tolerance=_HALF_TOLERANCE if given.dtype.char == "e" else _TOLERANCE,
+            likeliest=like or "bytes",
             threads=threads,
         )
-    except _core.Refusal as refusal:
-        place = list(map(int, np.unravel_index(refusal.number or 0, array.shape)))
-        raise ValueError(f"{name}{place} is {refusal}") from None
-    if images.is_blank() and array.any():
-        raise ValueError(f"{name} holds only tiny values, which as pixels would all be 0")
-    return images
+    except _core.Refusal:
+        if must:
+            raise
+        return None
+    if not (images.is_blank() and given.any()):
+        return images
+    if must:
+        raise ValueError("X holds only tiny values, which as pixels would all be 0")
+    return None
 
 
 def to_labels(values: ArrayLike) -> NDArray[Any]:
@@ -104,12 +127,12 @@ def to_labels(values: ArrayLike) -> NDArray[Any]:
 def to_model_labels(labels: NDArray[Any]) -> Sequence[Any]:
     """Whole numbers stay in bulk, which is many times faster than as a list."""
     if np.can_cast(labels.dtype, np.int64):
-        return memoryview(np.require(labels, np.longlong, ["C", "A"]).view(np.longlong))
+        return memoryview(np.require(labels, np.longlong, ["C", "A"]).view(np.longlong).data)
     items: list[Any] = labels.tolist()
     return items
 
 
-def to_array(images: _core.Images) -> NDArray[np.uint8]:
+def to_array(images: _core.Images) -> NDArray[Any]:
     """Of shape (n, height, width) for grey pictures, and else (n, pixels)."""
     shape = images.shape if len(images.shape) == 2 else [prod(images.shape)]
-    return np.frombuffer(images.to_bytes(), np.uint8).reshape(len(images), *shape)
+    return np.frombuffer(*images.to_values()).reshape(len(images), *shape)

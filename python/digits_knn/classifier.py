@@ -1,6 +1,7 @@
 """The classifier, with scikit-learn's interface."""
 
 import warnings
+from collections.abc import Iterable
 from math import prod
 from typing import Any, Literal, Self, overload
 
@@ -9,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from digits_knn import _core, storage
 from digits_knn.arrays import to_images, to_labels, to_model_labels, to_numbers
-from digits_knn.estimator import Estimator, sklearn_exception
-from digits_knn.model import MAX_K, SEEDS, THRESHOLDS, Answers, Detail, Model, Settings, whole
+from digits_knn.estimator import Estimator, sklearn_exception, threads_for
+from digits_knn.model import SEEDS, THRESHOLDS, Answers, Detail, Model, Settings, whole
 from digits_knn.samples import Samples
 
 _NAME = "X"
@@ -27,7 +28,7 @@ class _Queries(Samples):
 
 
 class KNNClassifier(Estimator):
-    """Exact k-nearest-neighbour classification of images of bytes.
+    """Exact k-nearest-neighbour classification of images, or of any rows of real numbers.
 
     Neighbours are ordered by (distance, label, training index). The label with the most weight
     wins, and among equals the one that comes first in that order.
@@ -91,6 +92,7 @@ class KNNClassifier(Estimator):
         ----------
         X : array-like of shape (n, pixels), (n, height, width), or with an axis of channels
             Whole numbers from 0 to 255, such numbers divided by 255 or 256, or only 0 and 1.
+            "full" also takes any other finite numbers.
         y : array-like of shape (n,)
             Labels of any sortable type.
 
@@ -101,11 +103,12 @@ class KNNClassifier(Estimator):
         whole("n_neighbors", self.n_neighbors)
         settings = Settings(
             self.weights,
-            self._threads(),
+            threads_for(self.n_jobs),
             whole("threshold", self.threshold, THRESHOLDS),
             whole("random_state", self.random_state, SEEDS),
         )
-        labels, images = _labels(y), to_images(to_numbers(X), threads=settings.threads)
+        labels = _labels(y)
+        images = to_images(to_numbers(X), None, settings.threads, _NAME, self.strategy != "full")
         model = Model(Samples(_NAME, images, to_model_labels(labels)), self.strategy, settings)
 
         self._model = model
@@ -127,7 +130,7 @@ class KNNClassifier(Estimator):
         -------
         self
         """
-        self._fitted().build_index(self._threads())
+        self._fitted().build_index(threads_for(self.n_jobs))
         return self
 
     def predict(self, X: ArrayLike | None) -> NDArray[Any]:
@@ -143,7 +146,7 @@ class KNNClassifier(Estimator):
         -------
         ndarray of shape (n,)
         """
-        winners = self._answer(X, self.n_neighbors).winners[0]
+        winners = self._answer(X, [self.n_neighbors]).winners[0]
         return self.classes_.take(np.frombuffer(winners, np.uint32))
 
     def predict_proba(self, X: ArrayLike | None) -> NDArray[np.float64]:
@@ -159,7 +162,7 @@ class KNNClassifier(Estimator):
         ndarray of shape (n, n_classes)
             Columns are in the order of `classes_`.
         """
-        shares = self._answer(X, self.n_neighbors, "shares").shares
+        shares = self._answer(X, [self.n_neighbors], "shares").shares
         return np.frombuffer(shares, np.float64).reshape(-1, len(self.classes_))
 
     def score(
@@ -178,13 +181,40 @@ class KNNClassifier(Estimator):
         -------
         float
         """
-        predicted, labels = self.predict(X), _labels(y)
-        if len(predicted) != len(labels) or not len(labels):
-            raise ValueError(f"cannot score {len(predicted)} images with {len(labels)} labels")
-        if isinstance(predicted[0], str) != isinstance(labels[0], str):
+        return float(self.scores(X, y, [self.n_neighbors], sample_weight)[0])
+
+    def scores(
+        self,
+        X: ArrayLike | None,
+        y: ArrayLike,
+        ks: Iterable[int],
+        sample_weight: ArrayLike | None = None,
+    ) -> NDArray[np.float64]:
+        """Give the `score` for each of several values of `n_neighbors`, from one search.
+
+        Parameters
+        ----------
+        X : array-like or None
+            As for `predict`.
+        y : array-like of shape (n,)
+        ks : iterable of int
+        sample_weight : array-like of shape (n,), optional
+
+        Returns
+        -------
+        ndarray of shape (len(ks),)
+        """
+        if not (ks := list(ks)):
+            raise ValueError("ks must hold at least one value of n_neighbors")
+        winners = [np.frombuffer(part, np.uint32) for part in self._answer(X, ks).winners]
+        labels = _labels(y)
+        if len(winners[0]) != len(labels) or not len(labels):
+            raise ValueError(f"cannot score {len(winners[0])} images with {len(labels)} labels")
+        if isinstance(self.classes_[0], str) != isinstance(labels[0], str):
             raise ValueError("y and the training labels must both be strings, or both numbers")
         weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
-        return float(np.average(predicted == labels, weights=weights))
+        right = (self.classes_.take(predicted) == labels for predicted in winners)
+        return np.array([np.average(each, weights=weights) for each in right])
 
     @overload
     def kneighbors(
@@ -227,7 +257,7 @@ class KNNClassifier(Estimator):
             Rows of the training images.
         """
         k = self.n_neighbors if n_neighbors is None else n_neighbors
-        answers = self._answer(X, k, "neighbours")
+        answers = self._answer(X, [k], "neighbours")
         indices = np.frombuffer(answers.indices, np.int64).reshape(-1, k)
         if not return_distance:
             return indices
@@ -240,10 +270,12 @@ class KNNClassifier(Estimator):
             )
         return self._model
 
-    def _answer(self, X: ArrayLike | None, k: int, detail: Detail = None) -> Answers:
-        model, settings = self._fitted(), Settings(self.weights, self._threads())
+    def _answer(self, X: ArrayLike | None, ks: Iterable[int], detail: Detail = None) -> Answers:
+        model, settings = self._fitted(), Settings(self.weights, threads_for(self.n_jobs))
         queries = None if X is None else self._queries(X, settings.threads)
-        return model.answer(queries, [whole("n_neighbors", k)], detail, settings=settings)
+        return model.answer(
+            queries, [whole("n_neighbors", k) for k in ks], detail, settings=settings
+        )
 
     def _queries(self, X: ArrayLike, threads: int | None) -> Samples:
         array = to_numbers(X)
@@ -257,15 +289,8 @@ class KNNClassifier(Estimator):
             )
         if hasattr(self, "feature_names_in_") and (names := _column_names(X)):
             _check_columns(names, list(self.feature_names_in_))
-        return _Queries(to_images(array, self._model.scale, threads))
-
-    def _threads(self) -> int | None:
-        if self.n_jobs is None or self.n_jobs == -1:
-            return None
-        jobs = whole("n_jobs", self.n_jobs, range(-MAX_K, MAX_K + 1))
-        if jobs == 0:
-            raise ValueError("n_jobs must not be 0")
-        return jobs if jobs > 0 else max(1, _core.cores() + 1 + jobs)
+        scale, needs_pixels = self._model.scale, self._model.strategy != "full"
+        return _Queries(to_images(array, scale, threads, _NAME, needs_pixels))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

@@ -35,7 +35,7 @@ def load_mnist(
 
 def load_images(
     path: str | os.PathLike[str], label_column: str | None = None
-) -> tuple[NDArray[np.uint8], NDArray[Any] | None]:
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """Load one set of images, in any format that the command reads.
 
     Parameters
@@ -51,7 +51,8 @@ def load_images(
 
     Returns
     -------
-    images : ndarray of uint8, of shape (n, height, width) or (n, pixels)
+    images : ndarray of shape (n, height, width) or (n, pixels)
+        uint8 if the values are pixels, and else the real numbers themselves.
     labels : ndarray of integers or strings, or None if the file has none
     """
     samples = load(path, Request(label_column=label_column))

@@ -4,6 +4,9 @@ import inspect
 import sys
 from typing import Any, Self
 
+from digits_knn import _core
+from digits_knn.model import MAX_K, whole
+
 
 class Estimator:
     """Treats the arguments of a subclass's `__init__` as its parameters."""
@@ -58,8 +61,18 @@ class Estimator:
             estimator_type=self._estimator_type,
             target_tags=TargetTags(required=True),
             classifier_tags=ClassifierTags(),
-            input_tags=InputTags(three_d_array=True, positive_only=True),
+            input_tags=InputTags(three_d_array=True),
         )
+
+
+def threads_for(n_jobs: int | None) -> int | None:
+    """None is all the cores that the process may use."""
+    if n_jobs is None or n_jobs == -1:
+        return None
+    jobs = whole("n_jobs", n_jobs, range(-MAX_K, MAX_K + 1))
+    if jobs == 0:
+        raise ValueError("n_jobs must not be 0")
+    return jobs if jobs > 0 else max(1, _core.cores() + 1 + jobs)
 
 
 def sklearn_exception(name: str, base: type[Exception]) -> Any:

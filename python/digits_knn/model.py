@@ -100,9 +100,9 @@ class Model:
         """Searches otherwise build it once they have paid for it."""
         self._core.build_index(threads)
 
-    def training_bytes(self) -> bytearray:
+    def training_values(self) -> tuple[bytearray, str]:
         """Images that, on this scale, give the same model. For `binary` they are thresholded."""
-        return self._core.training_bytes()
+        return self._core.training_values()
 
     def answer(
         self,

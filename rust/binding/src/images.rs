@@ -1,26 +1,29 @@
 //! A set of images as Python holds it: the core's own, or a view of a Python buffer.
 
-use digits_knn_core::{self as core, Number, Scale, Shape};
-use pyo3::buffer::{Element, PyBuffer};
+use digits_knn_core::{self as core, Scale, Shape, with_values};
+use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use crate::buffers::{Bytes, values};
 use crate::errors::OrRaise;
+use crate::reals::{Numbers, typed_bytes};
 use crate::run::{Run, Threads};
 
-const SCALES: [(&str, Scale); 5] = [
+const SCALES: [(&str, Scale); 6] = [
     ("bytes", Scale::Bytes),
     ("bits", Scale::Bits),
     ("/255", Scale::Over255),
     ("/256", Scale::Over256),
     ("ink", Scale::Ink),
+    ("real", Scale::Real),
 ];
 
 enum Storage {
     Owned(core::Images<'static>),
     Lent(PyBuffer<u8>, Shape, Scale),
+    LentReals(Numbers, Shape),
 }
 
 #[pyclass(frozen, module = "digits_knn._core")]
@@ -39,6 +42,10 @@ impl Images {
             Storage::Lent(buffer, shape, scale) => values(buffer)
                 .and_then(|bytes| core::Images::new(*shape, *scale, bytes).or_raise())
                 .expect("checked in `new`"),
+            Storage::LentReals(numbers, shape) => core::Images::of_finite(
+                *shape,
+                numbers.rows(shape.pixels()).expect("checked in `from_reals`"),
+            ),
         }
     }
 }
@@ -60,7 +67,8 @@ impl Images {
     #[staticmethod]
     #[pyo3(signature = (numbers, shape, *, tolerance, likeliest, threads))]
     fn from_numbers(
-        numbers: &Bound<PyAny>,
+        py: Python,
+        numbers: Numbers,
         shape: Vec<usize>,
         tolerance: f64,
         likeliest: &str,
@@ -68,15 +76,28 @@ impl Images {
     ) -> PyResult<Self> {
         let (mut scales, likeliest) = (Scale::OF_NUMBERS, scale_named(likeliest)?);
         scales.sort_by_key(|&scale| scale != likeliest);
-        let how = (Shape::from_sizes(&shape), tolerance, &scales[..]);
-        let py = numbers.py();
-        if let Ok(buffer) = PyBuffer::<f32>::get(numbers) {
-            convert(py, &buffer, how, threads)
-        } else if let Ok(buffer) = PyBuffer::<f64>::get(numbers) {
-            convert(py, &buffer, how, threads)
-        } else {
-            convert(py, &PyBuffer::<i64>::get(numbers)?, how, threads)
-        }
+        let shape = Shape::from_sizes(&shape);
+        let rows = numbers.rows(shape.pixels())?;
+        Run::on(threads).detached(py, |job| {
+            with_values!(rows.values(), |values| core::Images::from_numbers(
+                job, shape, values, tolerance, &scales
+            ))
+            .map(Self::from)
+        })
+    }
+
+    #[staticmethod]
+    fn from_reals(
+        py: Python,
+        numbers: Numbers,
+        shape: Vec<usize>,
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let shape = Shape::from_sizes(&shape);
+        let rows = numbers.rows(shape.pixels())?;
+        Run::on(threads)
+            .detached(py, |job| core::Images::from_reals(job, shape, rows).map(drop))?;
+        Ok(Self(Storage::LentReals(numbers, shape)))
     }
 
     fn __len__(&self) -> usize {
@@ -118,27 +139,26 @@ impl Images {
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         to_bytes(py, &self.view())
     }
+
+    fn to_values<'py>(&self, py: Python<'py>) -> PyResult<(Bytes<'py>, &'static str)> {
+        to_values(py, &self.view())
+    }
 }
 
-pub fn to_bytes<'py>(py: Python<'py>, images: &core::Images) -> PyResult<Bytes<'py>> {
+pub fn to_values<'py>(
+    py: Python<'py>,
+    images: &core::Images,
+) -> PyResult<(Bytes<'py>, &'static str)> {
+    images.reals().map_or_else(|| Ok((to_bytes(py, images)?, "B")), |rows| typed_bytes(py, rows))
+}
+
+fn to_bytes<'py>(py: Python<'py>, images: &core::Images) -> PyResult<Bytes<'py>> {
     let (size, mut scratch) = (images.shape().pixels(), Vec::new());
     PyByteArray::new_with(py, images.len() * size, |bytes| {
         for (number, image) in bytes.chunks_exact_mut(size).enumerate() {
             image.copy_from_slice(images.bytes(number, &mut scratch));
         }
         Ok(())
-    })
-}
-
-fn convert<T: Element + Number>(
-    py: Python,
-    buffer: &PyBuffer<T>,
-    (shape, tolerance, scales): (Shape, f64, &[Scale]),
-    threads: Threads,
-) -> PyResult<Images> {
-    let values = values(buffer)?;
-    Run::on(threads).detached(py, |job| {
-        core::Images::from_numbers(job, shape, values, tolerance, scales).map(Images::from)
     })
 }
 

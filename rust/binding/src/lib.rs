@@ -6,6 +6,7 @@ mod files;
 mod images;
 mod model;
 mod pictures;
+mod reals;
 mod run;
 
 use pyo3::prelude::*;
@@ -27,12 +28,17 @@ mod _core {
     use crate::images::Images;
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::reals::RealNeighbours;
     use crate::run;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const DEFAULT_THRESHOLD: u8 = Settings::DEFAULT.threshold;
+
+    #[pymodule_export]
+    const MIN_TELLING_PIXELS: usize = digits_knn_core::MIN_TELLING_PIXELS;
 
     #[pyfunction]
     fn backend(py: Python) -> PyResult<&'static str> {

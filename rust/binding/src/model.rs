@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::buffers::{Bytes, bytes, values};
 use crate::errors::OrRaise;
-use crate::images::{Images, to_bytes};
+use crate::images::{Images, to_values};
 use crate::run::{Run, Threads};
 
 #[pyclass(frozen, module = "digits_knn._core")]
@@ -35,8 +35,8 @@ impl Model {
         })
     }
 
-    fn training_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
-        to_bytes(py, &self.0.training_images().or_raise()?)
+    fn training_values<'py>(&self, py: Python<'py>) -> PyResult<(Bytes<'py>, &'static str)> {
+        to_values(py, &self.0.training_images().or_raise()?)
     }
 
     fn classes<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
@@ -48,11 +48,11 @@ impl Model {
     }
 
     fn build_index(&self, py: Python, threads: Threads) -> PyResult<()> {
-        Run::on(threads).detached(py, |job| self.0.neighbours().build_index(job))
+        Run::on(threads).detached(py, |job| self.0.build_index(job))
     }
 
     fn usage(&self) -> (usize, usize) {
-        let usage = self.0.neighbours().usage();
+        let usage = self.0.usage();
         (usage.scanned, usage.indexed)
     }
 

@@ -15,11 +15,14 @@ mod testing;
 
 pub use classify::{Answers, Detail, Model, Request, Settings, Weights};
 pub use images::features::Features;
-pub use images::scale::Number;
+pub use images::scale::MIN_TELLING_PIXELS;
 pub use images::strategy::{Distance, STRATEGIES, Strategy};
 pub use images::{Images, Scale, Shape};
 pub use runtime::error::{Error, Kind, Place, Result};
 pub use runtime::job::{Job, cores};
 pub use runtime::simd::Backend;
 pub use runtime::{limits, memory};
-pub use search::{Metric, Neighbour, Neighbours, Queries, Rows, TieOrder, Usage};
+pub use search::{
+    Metric, Neighbour, Neighbours, Number, Queries, RealMetric, RealNeighbour, RealNeighbours,
+    Reals, Rows, TieOrder, Usage, Values,
+};

@@ -8,7 +8,7 @@ use crate::images::{ImageFault, Images, Scale};
 use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory;
-use crate::search::Neighbour;
+use crate::search::RealNeighbour;
 
 /// A batch's neighbours and pixels are held at once, so both are bounded.
 const BATCH_NEIGHBOURS: usize = 1 << 22;
@@ -60,10 +60,16 @@ impl Model {
                 self.search_and_vote(job, Request { queries, ..request })
             }
             AsNumbers::Training => {
-                let labels = memory::collect(self.classes().iter().map(|&class| class.into()))?;
-                let training = as_numbers(&self.training_images()?)?;
-                Self::fit(job, self.strategy, self.settings, &training, &labels)?
-                    .answer(job, request)
+                self.refit(job, |images| as_numbers(images))?.answer(job, request)
+            }
+            AsNumbers::Both if self.scale == Scale::Real => {
+                let queries = &queries.to_reals()?;
+                self.searcher.check_scale(queries)?;
+                self.search_and_vote(job, Request { queries: Some(queries), ..request })
+            }
+            AsNumbers::Both => {
+                let refit = || self.refit(job, |images| images.to_reals()).map(Box::new);
+                self.for_reals.get_or_try_init(refit)?.answer(job, request)
             }
         }
     }
@@ -72,8 +78,9 @@ impl Model {
         let (count, most) = self.check(request)?;
         let mut answers = Answers::with_room(request, count, self.examples().len())?;
         let mut tally = Tally::new(self.examples().len(), request.weights)?;
-        let mut vote = |place: usize, nearest: &[Neighbour]| {
-            let winner = tally.count(nearest.iter().map(|&neighbour| self.ballot(neighbour)));
+        let mut vote = |place: usize, nearest: &[RealNeighbour]| {
+            let winner = tally
+                .count(nearest.iter().map(|&neighbour| self.ballot(neighbour, request.weights)));
             answers.winners[place].push(winner);
             if place == 0 {
                 self.add_detail(&mut answers, request.detail, (&tally, winner), nearest);
@@ -125,13 +132,18 @@ impl Model {
     /// Votes are weighed on the whole numbers behind the values, so that bytes and their fractions
     /// round alike, and give the same winner.
     #[inline(always)]
-    fn ballot(&self, neighbour: Neighbour) -> (u32, f64) {
+    fn ballot(&self, neighbour: RealNeighbour, weights: Weights) -> (u32, f64) {
         let scale = if self.scale == Scale::Bits { Scale::Bits } else { Scale::Bytes };
-        (self.classes()[neighbour.row as usize], self.distance(neighbour, scale))
+        let distance =
+            if weights == Weights::Uniform { 1.0 } else { self.distance(neighbour, scale) };
+        (self.classes()[neighbour.row as usize], distance)
     }
 
     #[inline(always)]
-    fn distance(&self, neighbour: Neighbour, scale: Scale) -> f64 {
+    fn distance(&self, neighbour: RealNeighbour, scale: Scale) -> f64 {
+        if self.scale == Scale::Real {
+            return neighbour.distance;
+        }
         let unit = if self.strategy.measures_pixels() { scale.unit() } else { 1.0 };
         self.strategy.distance.reported(neighbour.distance, unit)
     }
@@ -141,7 +153,7 @@ impl Model {
         answers: &mut Answers,
         detail: Detail,
         (tally, winner): (&Tally, u32),
-        nearest: &[Neighbour],
+        nearest: &[RealNeighbour],
     ) {
         match detail {
             Detail::Nothing => {}

@@ -12,7 +12,7 @@ use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory;
 use crate::runtime::simd::{Simd, dispatch};
-use crate::search::{Metric, Neighbour, Neighbours, TieOrder};
+use crate::search::{Metric, Neighbour, RealNeighbour, TieOrder, Usage};
 
 /// About a millisecond of work each.
 const PAIRS_PER_TASK: usize = 1024;
@@ -95,8 +95,11 @@ impl Searcher for Elastic {
             ranked.clear();
             for (place, &k) in ks.iter().enumerate() {
                 if ranked.len() != length(k) {
-                    list[..length(k)].clone_into(&mut ranked);
-                    ranked.sort_unstable_by_key(|n| self.ties.key(*n));
+                    ranked.clear();
+                    ranked.extend(list[..length(k)].iter().copied().map(RealNeighbour::from));
+                    ranked.sort_unstable_by_key(|n| {
+                        (n.distance.to_bits(), self.ties.rank(n.row as usize))
+                    });
                 }
                 sink(place, &ranked[..k]);
             }
@@ -108,8 +111,12 @@ impl Searcher for Elastic {
         self.shortlister.training_images()
     }
 
-    fn neighbours(&self) -> &Neighbours {
-        self.shortlister.neighbours()
+    fn build_index(&self, job: &Job) -> Result<()> {
+        self.shortlister.build_index(job)
+    }
+
+    fn usage(&self) -> Usage {
+        self.shortlister.usage()
     }
 }
 

@@ -5,6 +5,7 @@ mod classes;
 mod elastic;
 mod model;
 mod prepare;
+mod reals;
 mod searcher;
 #[cfg(test)]
 mod tests;
@@ -42,6 +43,13 @@ pub enum ModelFault {
     BitsAmongBytes,
     #[error("the images are on the scale 0 to 255, but the training images hold only 0 and 1")]
     BytesAgainstBits,
+    #[error(
+        "the images are on another scale than the training images: their values are about \
+         {size:.2e} in size, against {least:.2e} to {most:.2e}; scale both alike"
+    )]
+    OtherSize { size: f64, least: f64, most: f64 },
+    #[error("pictures and course text have no scale, so they cannot be compared with real numbers")]
+    InkAgainstReals,
 }
 
 impl Fault for ModelFault {}

@@ -9,7 +9,8 @@ use crate::images::strategy::Strategy;
 use crate::images::{Images, Scale, Shape};
 use crate::runtime::error::{Fault, Place, Result};
 use crate::runtime::job::Job;
-use crate::search::Neighbours;
+use crate::runtime::memory;
+use crate::search::Usage;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -32,6 +33,8 @@ pub struct Model {
     pub(super) searcher: Box<dyn Searcher>,
     /// Without a lock, which a fork could find held.
     pub(super) has_bits: OnceBox<bool>,
+    /// What a model of pixels becomes when it is asked about real numbers.
+    pub(super) for_reals: OnceBox<Model>,
 }
 
 impl Model {
@@ -54,7 +57,8 @@ impl Model {
         let (classes, ties) = Classes::new(labels)?;
         let searcher = searcher::fit(job, (strategy, settings), images, ties)?;
         let (shape, scale) = (images.shape(), images.scale());
-        Ok(Self { strategy, settings, shape, scale, classes, searcher, has_bits: OnceBox::new() })
+        let (has_bits, for_reals) = (OnceBox::new(), OnceBox::new());
+        Ok(Self { strategy, settings, shape, scale, classes, searcher, has_bits, for_reals })
     }
 
     /// Images that, fitted again, give this same model. For `binary` they are already thresholded.
@@ -72,8 +76,22 @@ impl Model {
         &self.classes.examples
     }
 
-    /// The search under the model.
-    pub fn neighbours(&self) -> &Neighbours {
-        self.searcher.neighbours()
+    /// Builds the index now, which searches otherwise do once they have paid for it.
+    pub fn build_index(&self, job: &Job) -> Result<()> {
+        self.searcher.build_index(job)
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.searcher.usage()
+    }
+
+    /// The same strategy and labels, on the training images as `convert` reads them.
+    pub(super) fn refit(
+        &self,
+        job: &Job,
+        convert: impl for<'a> Fn(&'a Images) -> Result<Images<'a>>,
+    ) -> Result<Self> {
+        let labels = memory::collect(self.classes().iter().map(|&class| class.into()))?;
+        Self::fit(job, self.strategy, self.settings, &convert(&self.training_images()?)?, &labels)
     }
 }

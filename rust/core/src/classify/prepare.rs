@@ -6,20 +6,21 @@
 
 use super::{Model, ModelFault};
 use crate::images::features::{Features, check_threshold};
+use crate::images::scale::MIN_TELLING_PIXELS;
 use crate::images::{Images, Scale};
 use crate::runtime::error::{Fault, Place, Result};
 
-/// Shorter rows of small numbers often hold only 0 and 1 by chance.
-const MIN_TELLING_PIXELS: usize = 16;
 /// One query may be faint; if this many all are, they are on another scale.
-const MIN_TELLING_QUERIES: usize = 10;
+pub const MIN_TELLING_QUERIES: usize = 10;
 
 /// The side whose bits are to be read as the numbers 0 and 1, to go with the other side's bytes.
+/// Where either side holds real numbers, both are read as the numbers that were given.
 #[derive(Debug, PartialEq)]
 pub enum AsNumbers {
     Neither,
     Training,
     Queries,
+    Both,
 }
 
 impl Model {
@@ -28,6 +29,7 @@ impl Model {
             let fault = ModelFault::OtherShape { training: self.shape, queries: queries.shape() };
             return Err(fault.at(Place::Queries));
         }
+        self.strategy.check_values(queries).map_err(|error| error.at(Place::Queries))?;
         let is_binary = self.strategy.features == Features::Bits;
         // With this threshold, 1 is ink on every scale.
         if is_binary && self.settings.threshold == 1 {
@@ -43,6 +45,10 @@ impl Model {
     fn match_scales(&self, queries: &Images) -> Result<AsNumbers> {
         let is_short = self.shape.pixels() < MIN_TELLING_PIXELS;
         match (self.scale, queries.scale()) {
+            (Scale::Real, Scale::Ink) | (Scale::Ink, Scale::Real) => {
+                Err(ModelFault::InkAgainstReals.at(Place::Queries))
+            }
+            (Scale::Real, _) | (_, Scale::Real) => Ok(AsNumbers::Both),
             (Scale::Bits, Scale::Bytes) if queries.peak_up_to(1) == 0 => Ok(AsNumbers::Neither),
             (Scale::Bits, Scale::Bytes) if is_short && self.strategy.features.is_linear() => {
                 Ok(AsNumbers::Training)

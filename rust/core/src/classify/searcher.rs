@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::prepare::as_numbers;
+use super::reals::ByValues;
 use super::{Settings, elastic::Elastic};
 use crate::images::features::Features;
 use crate::images::strategy::{Distance, Strategy};
@@ -10,7 +11,7 @@ use crate::images::{Images, Scale, Shape};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::search::{Metric, Neighbour, Neighbours, Queries, Rows, TieOrder};
+use crate::search::{Metric, Neighbour, Neighbours, Queries, RealNeighbour, Rows, TieOrder, Usage};
 
 /// One batch of queries.
 #[derive(Clone, Copy)]
@@ -21,14 +22,20 @@ pub enum Batch<'a> {
 }
 
 /// Takes the place of a k in the list of them, and that many neighbours of the next query for it.
-pub type Sink<'a> = &'a mut dyn FnMut(usize, &[Neighbour]);
+pub type Sink<'a> = &'a mut dyn FnMut(usize, &[RealNeighbour]);
 
 pub trait Searcher: Send + Sync {
+    /// Refuses queries whose values alone show that they are on another scale.
+    fn check_scale(&self, _queries: &Images) -> Result<()> {
+        Ok(())
+    }
+
     /// Hands `sink` the neighbours of each query in turn, for each of the `ks`.
     fn search(&self, job: &Job, batch: Batch, ks: &[usize], sink: Sink) -> Result<()>;
     /// Images that, fitted again, give the same answers.
     fn training_images(&self) -> Result<Images<'_>>;
-    fn neighbours(&self) -> &Neighbours;
+    fn build_index(&self, job: &Job) -> Result<()>;
+    fn usage(&self) -> Usage;
 }
 
 pub fn fit(
@@ -37,6 +44,9 @@ pub fn fit(
     images: &Images,
     ties: TieOrder,
 ) -> Result<Box<dyn Searcher>> {
+    if let Some(rows) = images.reals() {
+        return Ok(Box::new(ByValues::new(job, images.shape(), rows, ties)?));
+    }
     let metric = match strategy.distance {
         Distance::Euclidean => Metric::Euclidean,
         Distance::Hamming => Metric::Hamming,
@@ -109,7 +119,10 @@ impl ByFeatures {
 impl Searcher for ByFeatures {
     fn search(&self, job: &Job, batch: Batch, ks: &[usize], sink: Sink) -> Result<()> {
         let most = ks.iter().copied().max().expect("a request has a k");
-        for nearest in self.nearest(job, batch, most)?.chunks_exact(most) {
+        let mut nearest = memory::with_capacity(most)?;
+        for found in self.nearest(job, batch, most)?.chunks_exact(most) {
+            nearest.clear();
+            nearest.extend(found.iter().copied().map(RealNeighbour::from));
             ks.iter().enumerate().for_each(|(place, &k)| sink(place, &nearest[..k]));
         }
         Ok(())
@@ -131,7 +144,11 @@ impl Searcher for ByFeatures {
         Images::new(*shape, *scale, bytes)
     }
 
-    fn neighbours(&self) -> &Neighbours {
-        &self.neighbours
+    fn build_index(&self, job: &Job) -> Result<()> {
+        self.neighbours.build_index(job)
+    }
+
+    fn usage(&self) -> Usage {
+        self.neighbours.usage()
     }
 }

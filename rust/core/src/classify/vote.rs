@@ -42,14 +42,16 @@ impl Tally {
         for class in self.voted_for.drain(..) {
             self.totals[class as usize] = 0.0;
         }
-        let mut exact_match = false;
+        let (mut exact_match, mut unit) = (false, None);
         for (class, distance) in neighbours {
             exact_match |= distance == 0.0;
+            // The inverses of tiny distances would overflow, so they are in units of the nearest.
+            let unit = *unit.get_or_insert(if distance < 1e-200 { distance } else { 1.0 });
             let weight = match self.weights {
                 Weights::Uniform => 1.0,
                 Weights::Distance if distance == 0.0 => 1.0,
                 Weights::Distance if exact_match => break,
-                Weights::Distance => distance.recip(),
+                Weights::Distance => (unit / distance).max(f64::MIN_POSITIVE),
             };
             let total = &mut self.totals[class as usize];
             if *total == 0.0 {

@@ -280,6 +280,7 @@ pub fn write(images: &Images, labels: &[u8], threshold: u8) -> Result<Vec<u8>> {
     if images.shape() != Shape::DIGIT {
         return Err(TextFault::OtherShape(images.shape()).into());
     }
+    images.need_pixels(|| "course text".into())?;
     check_threshold(images, threshold)?;
     let mut text = memory::with_capacity(20 + images.len() * (2 + SIDE * (SIDE + 1)))?;
     let mut scratch = Vec::new();

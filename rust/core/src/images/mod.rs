@@ -2,6 +2,7 @@
 
 pub mod distortion;
 pub mod features;
+mod reals;
 pub mod scale;
 pub mod shape;
 pub mod strategy;
@@ -16,7 +17,9 @@ use crate::runtime::error::{Fault, Result};
 use crate::runtime::job::Job;
 use crate::runtime::limits::check_size;
 use crate::runtime::memory;
-use crate::search::Rows;
+use crate::search::{Reals, Rows};
+
+const PIXELS: &str = "whole numbers from 0 to 255, or such numbers divided by 255 or 256";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ImageFault {
@@ -26,13 +29,11 @@ pub enum ImageFault {
     NoSuchImage { number: usize, count: usize },
     #[error("images of {1} cannot follow images of {0}")]
     CannotFollow(Shape, Shape),
-    #[error(
-        "{0}, but pixels must be whole numbers from 0 to 255, or such numbers divided by \
-         255 or 256. Negative values in data, NaN, inf and standardised values cannot be searched \
-         exactly"
-    )]
     /// Its text goes on from "X[3, 7] is ".
+    #[error("{0}, but this strategy needs pixels: {PIXELS}. Only full takes other finite numbers")]
     NoPixel(f64),
+    #[error("{0} needs pixels ({PIXELS}), but these images hold other real numbers")]
+    NeedsPixels(String),
     #[error("the threshold must be from 1 to 255")]
     ZeroThreshold,
     #[error(
@@ -54,6 +55,7 @@ pub(crate) enum Storage<'a> {
     Bytes(Cow<'a, [u8]>),
     /// One bit a pixel, standing for 0 or 255: course text takes an eighth of the memory.
     Packed(Cow<'a, Rows>),
+    Reals(Reals<'a>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +92,7 @@ impl<'a> Images<'a> {
         match &self.storage {
             Storage::Bytes(bytes) => bytes.len() / self.shape.pixels(),
             Storage::Packed(bits) => bits.len(),
+            Storage::Reals(rows) => rows.len(),
         }
     }
 
@@ -101,6 +104,7 @@ impl<'a> Images<'a> {
         let storage = match &self.storage {
             Storage::Bytes(bytes) => Storage::Bytes(Cow::Borrowed(bytes)),
             Storage::Packed(bits) => Storage::Packed(Cow::Borrowed(bits)),
+            Storage::Reals(rows) => Storage::Reals(rows.slice(0..rows.len())),
         };
         Images { storage, ..*self }
     }
@@ -113,30 +117,32 @@ impl<'a> Images<'a> {
                 Storage::Bytes(bytes[numbers.start * size..numbers.end * size].into())
             }
             Storage::Packed(bits) => Storage::Packed(Cow::Owned(bits.select(numbers)?)),
+            Storage::Reals(rows) => Storage::Reals(rows.slice(numbers)),
         };
         Ok(Images { storage, ..*self })
     }
 
     /// A copy of the images with these numbers.
-    pub fn select(&self, numbers: impl ExactSizeIterator<Item = usize>) -> Result<Images<'static>> {
+    pub fn select(
+        &self,
+        numbers: impl ExactSizeIterator<Item = usize> + Clone,
+    ) -> Result<Images<'static>> {
+        if let Some(number) = numbers.clone().find(|&number| number >= self.len()) {
+            return Err(ImageFault::NoSuchImage { number, count: self.len() }.into());
+        }
+        if let Some(rows) = self.reals() {
+            return Ok(Images::of_finite(self.shape, rows.select(numbers)?));
+        }
         let mut bytes = memory::with_capacity(numbers.len() * self.shape.pixels())?;
         self.append_to(&mut bytes, numbers)?;
         Images::new(self.shape, self.scale, bytes)
     }
 
     pub(crate) fn copy(&self, job: &Job) -> Result<Images<'static>> {
-        const TASK_BYTES: usize = 2 << 20;
         let storage = match &self.storage {
             Storage::Packed(bits) => Storage::Packed(Cow::Owned(bits.select(0..bits.len())?)),
-            Storage::Bytes(bytes) => {
-                let mut copy = memory::zeroed(bytes.len())?;
-                let tasks = copy.chunks_mut(TASK_BYTES).zip(bytes.chunks(TASK_BYTES));
-                job.map(tasks, |(to, from)| {
-                    to.copy_from_slice(from);
-                    Ok(())
-                })?;
-                Storage::Bytes(copy.into())
-            }
+            Storage::Bytes(bytes) => Storage::Bytes(job.copy(bytes)?.into()),
+            Storage::Reals(rows) => Storage::Reals(rows.copy(job)?),
         };
         Ok(Images { storage, ..*self })
     }
@@ -156,6 +162,7 @@ impl<'a> Images<'a> {
                     scratch.extend([1, 2, 4, 8, 16, 32, 64, 128].map(|b| 255 * (byte & b).min(1)));
                 }
             }
+            Storage::Reals(rows) => reals::draw(rows, number, scratch),
         }
         &scratch[..pixels]
     }
@@ -166,6 +173,7 @@ impl<'a> Images<'a> {
         match &self.storage {
             Storage::Bytes(bytes) => &bytes[number * self.shape.pixels()..][..self.shape.pixels()],
             Storage::Packed(bits) => bits.bytes(number),
+            Storage::Reals(rows) => rows.stored(number),
         }
     }
 
@@ -185,11 +193,9 @@ impl<'a> Images<'a> {
         bytes: &mut Vec<u8>,
         numbers: impl Iterator<Item = usize>,
     ) -> Result<()> {
-        let (mut scratch, count) = (Vec::new(), self.len());
+        self.need_pixels(|| "a file of bytes, such as idx,".into())?;
+        let mut scratch = Vec::new();
         for number in numbers {
-            if number >= count {
-                return Err(ImageFault::NoSuchImage { number, count }.into());
-            }
             bytes.extend_from_slice(self.bytes(number, &mut scratch));
         }
         Ok(())
@@ -200,6 +206,7 @@ impl<'a> Images<'a> {
         if self.shape != others.shape {
             return Err(ImageFault::CannotFollow(self.shape, others.shape).into());
         }
+        [self, others].into_iter().try_for_each(|set| set.need_pixels(|| "joining sets".into()))?;
         let scale = if self.scale == others.scale { self.scale } else { Scale::Ink };
         let mut bytes = memory::with_capacity((self.len() + others.len()) * self.shape.pixels())?;
         let mut scratch = Vec::new();
@@ -213,13 +220,17 @@ impl<'a> Images<'a> {
     /// Rows become columns. Only grey images have those; others stay as they are.
     pub fn transposed(&self) -> Result<Images<'static>> {
         let Shape::Grey { height, width } = self.shape else { return self.select(0..self.len()) };
-        let (mut bytes, mut scratch) =
-            (memory::with_capacity(self.len() * height * width)?, vec![]);
+        let turned = Shape::Grey { height: width, width: height };
+        let order = Vec::from_iter((0..height * width).map(|i| i % height * width + i / height));
+        if let Some(rows) = self.reals() {
+            return Ok(Images::of_finite(turned, rows.reorder(&order)?));
+        }
+        let (mut bytes, mut scratch) = (memory::with_capacity(self.len() * order.len())?, vec![]);
         for number in 0..self.len() {
             let image = self.bytes(number, &mut scratch);
-            (0..width).for_each(|x| bytes.extend((0..height).map(|y| image[y * width + x])));
+            bytes.extend(order.iter().map(|&place| image[place]));
         }
-        Images::new(Shape::Grey { height: width, width: height }, self.scale, bytes)
+        Images::new(turned, self.scale, bytes)
     }
 
     /// The largest pixel, or any that is at least `enough`: usually the first image has one.

@@ -1,6 +1,6 @@
 //! What a set's values mean. It is settled here, once, and then travels with the images.
 //!
-//! Whatever the scale, the images hold pixels from 0 for paper to 255 for full ink.
+//! On every scale but [`Scale::Real`], the images hold pixels from 0 for paper to 255 for full ink.
 
 use super::{ImageFault, Images, Shape};
 use crate::runtime::error::{Fault, Place, Result};
@@ -8,7 +8,10 @@ use crate::runtime::job::Job;
 use crate::runtime::memory;
 use crate::runtime::round::nearest_wide;
 use crate::runtime::simd::dispatch;
+use crate::search::Number;
 
+/// The values of shorter rows often fit a scale by chance.
+pub const MIN_TELLING_PIXELS: usize = 16;
 const VALUES_PER_TASK: usize = 1 << 18;
 /// A wrong guess at the scale shows within the first few images.
 const TRIAL_VALUES: usize = 4096;
@@ -38,6 +41,8 @@ pub enum Scale {
     Over256,
     /// Ink that was never a number, as in course text and pictures. It goes with any other scale.
     Ink,
+    /// Any other finite numbers, which are no pixels.
+    Real,
 }
 
 impl Scale {
@@ -47,7 +52,7 @@ impl Scale {
     /// The pixel that a value of 1 stands for.
     pub fn unit(self) -> f64 {
         match self {
-            Self::Bytes | Self::Ink => 1.0,
+            Self::Bytes | Self::Ink | Self::Real => 1.0,
             Self::Bits | Self::Over255 => 255.0,
             Self::Over256 => 256.0,
         }
@@ -92,23 +97,6 @@ impl Scale {
     }
 }
 
-/// The types that arrays of values come in.
-pub trait Number: Copy + Sync {
-    fn widen(self) -> f64;
-}
-
-macro_rules! numbers {
-    ($($type:ty),*) => {$(
-        impl Number for $type {
-            #[inline(always)]
-            fn widen(self) -> f64 {
-                self as f64
-            }
-        }
-    )*};
-}
-numbers!(f32, f64, i64);
-
 impl<'a> Images<'a> {
     /// Whole numbers, which are bits if the largest is 1.
     pub fn from_bytes(shape: Shape, bytes: impl Into<std::borrow::Cow<'a, [u8]>>) -> Result<Self> {
@@ -132,11 +120,11 @@ impl<'a> Images<'a> {
     }
 
     /// Values that were printed: bytes, or fractions at the finest precision that fits them all.
-    pub fn from_decimals(job: &Job, shape: Shape, values: &[f32]) -> Result<Self> {
+    pub fn from_decimals(job: &Job, shape: Shape, values: &[f64]) -> Result<Self> {
         let within = |absolute| Tolerance { relative: PRINTED_TOLERANCE, absolute };
         // What most values are decides, so that the odd one is blamed wherever it stands.
-        let count = |low: f32, high: f32| values.iter().filter(|&&x| low < x && x < high).count();
-        if count(1.5, f32::INFINITY) >= count(0.001, 0.999) {
+        let count = |low: f64, high: f64| values.iter().filter(|&&x| low < x && x < high).count();
+        if count(1.5, f64::INFINITY) >= count(0.001, 0.999) {
             return Self::on_first_fit(job, shape, values, [(Scale::Bytes, within(0.0))]);
         }
         let fractions = |rounding| [Scale::Over255, Scale::Over256].map(|s| (s, within(rounding)));

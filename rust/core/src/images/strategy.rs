@@ -62,11 +62,20 @@ impl Strategy {
 
     /// Refuses images that this strategy cannot learn from.
     pub fn check(&self, images: &Images, threshold: u8) -> Result<()> {
+        self.check_values(images)?;
         let shape = images.shape();
         match self.features.unmet_need(shape) {
             Some(need) => Err(ImageFault::Unsuited { strategy: self.name, need, shape }.into()),
             None if self.features == Bits => check_threshold(images, threshold),
             None => Ok(()),
+        }
+    }
+
+    /// Refuses real numbers, unless it is the plain distance between the values themselves.
+    pub(crate) fn check_values(&self, images: &Images) -> Result<()> {
+        match (self.features, self.distance) {
+            (Pixels, Euclidean) => Ok(()),
+            _ => images.need_pixels(|| format!("unlike full, the {} strategy", self.name)),
         }
     }
 
@@ -79,10 +88,10 @@ impl Strategy {
 impl Distance {
     /// From the integer that searches compare to the distance itself, with `unit` pixels as 1.
     #[inline(always)]
-    pub fn reported(self, compared: u32, unit: f64) -> f64 {
+    pub fn reported(self, compared: f64, unit: f64) -> f64 {
         match self {
-            Euclidean | Elastic => (f64::from(compared) / (unit * unit)).sqrt(),
-            Hamming | Difference | Random => f64::from(compared) / unit,
+            Euclidean | Elastic => (compared / (unit * unit)).sqrt(),
+            Hamming | Difference | Random => compared / unit,
         }
     }
 }

@@ -10,6 +10,8 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use bytemuck::Pod;
+
 use crate::runtime::error::{Kind, Result};
 use crate::runtime::memory;
 use crate::runtime::simd::Backend;
@@ -108,6 +110,17 @@ impl<'a> Job<'a> {
             true => Err(Kind::Cancelled.into()),
             false => Ok(()),
         }
+    }
+
+    /// Most of the time goes on page faults, which the threads share.
+    pub(crate) fn copy<T: Pod + Send + Sync>(&self, values: &[T]) -> Result<Vec<T>> {
+        const TASK_BYTES: usize = 2 << 20;
+        let (mut copy, each) = (memory::zeroed(values.len())?, TASK_BYTES / size_of::<T>());
+        self.map(copy.chunks_mut(each).zip(values.chunks(each)), |(to, from)| {
+            to.copy_from_slice(from);
+            Ok(())
+        })?;
+        Ok(copy)
     }
 
     /// Does the tasks on the job's threads, and returns their results in order.

@@ -14,11 +14,11 @@ pub fn split(key: Key) -> (u32, u32) {
 }
 
 /// Takes the rows that a scan finds for one query, and tells it which are no longer of use.
-pub trait Collector: Send {
+pub trait Collector<K = Key>: Send {
     /// Only keys below this are wanted.
-    fn cutoff(&self) -> Key;
+    fn cutoff(&self) -> K;
     /// No row is offered twice.
-    fn offer(&mut self, key: Key);
+    fn offer(&mut self, key: K);
     /// Forgets what it was offered, for another scan to begin.
     fn restart(&mut self);
     /// Is called after the last offer.
@@ -26,31 +26,40 @@ pub trait Collector: Send {
 
     /// Rows further away than this are of no use. A row exactly this far may win on its rank.
     #[inline(always)]
-    fn bound(&self) -> u32 {
-        split(self.cutoff()).0
+    fn bound(&self) -> u32
+    where
+        K: Into<Key>,
+    {
+        split(self.cutoff().into()).0
     }
 }
+
+/// Its default is the least, and the complement of that the greatest.
+pub trait Unsigned: Copy + Ord + Default + Send + std::ops::Not<Output = Self> {}
+
+impl Unsigned for u64 {}
+impl Unsigned for u128 {}
 
 /// Inserting moves up to k keys, so past this k they are gathered and thinned in bulk.
 const MAX_INSERTED: usize = 48;
 
 /// The k least keys, which end up in order at the start of the room that it is lent.
-pub struct TopK<'a> {
+pub struct TopK<'a, K = Key> {
     k: usize,
     /// A sorted array of k keys, or for a large k up to twice as many in any order.
-    keys: &'a mut [Key],
+    keys: &'a mut [K],
     gathered: usize,
-    cutoff: Key,
+    cutoff: K,
 }
 
-impl<'a> TopK<'a> {
+impl<'a, K: Unsigned> TopK<'a, K> {
     pub fn room(k: usize) -> usize {
         if k <= MAX_INSERTED { k } else { 2 * k }
     }
 
-    pub fn new(k: usize, keys: &'a mut [Key]) -> Self {
+    pub fn new(k: usize, keys: &'a mut [K]) -> Self {
         debug_assert_eq!(keys.len(), Self::room(k));
-        let mut top = Self { k, keys, gathered: 0, cutoff: 0 };
+        let mut top = Self { k, keys, gathered: 0, cutoff: K::default() };
         top.restart();
         top
     }
@@ -61,21 +70,21 @@ impl<'a> TopK<'a> {
     }
 }
 
-impl Collector for TopK<'_> {
+impl<K: Unsigned> Collector<K> for TopK<'_, K> {
     #[inline(always)]
-    fn cutoff(&self) -> Key {
+    fn cutoff(&self) -> K {
         self.cutoff
     }
 
     #[inline(always)]
-    fn offer(&mut self, key: Key) {
+    fn offer(&mut self, key: K) {
         if key >= self.cutoff {
             return;
         }
         if self.k <= MAX_INSERTED {
             // Insertion without a branch to mispredict: each place takes the middle one of its
             // own key, the key before it and the new key.
-            let mut before = 0;
+            let mut before = K::default();
             for place in self.keys.iter_mut() {
                 let own = *place;
                 *place = own.min(key).max(before);
@@ -93,9 +102,9 @@ impl Collector for TopK<'_> {
     }
 
     fn restart(&mut self) {
-        (self.gathered, self.cutoff) = (0, Key::MAX);
+        (self.gathered, self.cutoff) = (0, !K::default());
         if self.k <= MAX_INSERTED {
-            self.keys.fill(Key::MAX);
+            self.keys.fill(self.cutoff);
         }
     }
 

@@ -7,17 +7,22 @@
 //! |---|---|---|
 //! | Hamming | [`pairs`] | [`sliced`] |
 //! | Euclidean | [`pairs`] | [`plain`], or [`index`] where the rows have structure |
+//! | Manhattan | [`pairs`] | [`manhattan`] |
+//!
+//! [`RealNeighbours`] is the way in for rows of real numbers, and uses the same scans.
 
 mod bisect;
 mod blocks;
 mod choice;
 mod collector;
 mod index;
+mod manhattan;
 mod metric;
 mod neighbours;
 mod pairs;
 mod plain;
 mod random;
+mod real;
 mod rows;
 mod sliced;
 mod sum;
@@ -28,6 +33,7 @@ mod ways;
 
 pub use choice::Usage;
 pub use neighbours::{Metric, Neighbour, Neighbours, Queries};
+pub use real::{Number, RealMetric, RealNeighbour, RealNeighbours, Reals, Values, length};
 pub use rows::Rows;
 pub use ties::TieOrder;
 
@@ -94,6 +100,11 @@ impl Search<'_> {
         self.in_groups(queries, Grouping { sizes: (1, most), cost }, |group| {
             group.iter_mut().try_for_each(&scan).map(|()| self.finish(group))
         })
+    }
+
+    /// Until a query's bound has settled, about this many rows get past it, however good the filter.
+    fn early_survivors(&self) -> usize {
+        16 * self.k
     }
 
     /// Ends the search for these queries.

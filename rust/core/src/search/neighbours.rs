@@ -23,9 +23,8 @@ pub enum Metric {
     Random { seed: u64 },
 }
 
-#[derive(Clone, Copy)]
-pub enum Queries<'a> {
-    Rows(&'a Rows),
+pub enum Queries<'a, R = Rows> {
+    Rows(&'a R),
     /// The searched rows with these numbers. None is its own neighbour, but its duplicates are.
     Own(&'a [u32]),
 }
@@ -91,7 +90,7 @@ impl Neighbours {
             Queries::Rows(rows) => (rows.len(), k),
             Queries::Own(own) => (own.len(), k + 1),
         };
-        let room = TopK::room(searched);
+        let room = <TopK>::room(searched);
         let mut keys: Vec<Key> = memory::zeroed(count * room)?;
         let query = |(number, keys)| {
             let row = match queries {

@@ -42,21 +42,16 @@ pub fn scan(search: &Search, queries: &mut [Query<impl Collector>], cost: f64) -
     })
 }
 
-pub fn filters(Search { job, training, k }: &Search) -> bool {
+pub fn filters(search @ Search { job, training, .. }: &Search) -> bool {
     job.backend.traits().small_dot_wraps
         && training.rows.width() >= MIN_FILTERED_WIDTH
-        && training.rows.len() > SURVIVOR_COST * early_survivors(*k)
-}
-
-/// Until the bound has settled, about this many rows get past it, however good the filter.
-fn early_survivors(k: usize) -> usize {
-    16 * k
+        && training.rows.len() > SURVIVOR_COST * search.early_survivors()
 }
 
 /// Scans the rows from `start` on, and returns where it stopped. Only a filter stops early, once it
 /// has let too much through.
 fn scan_from<const RUN: usize>(
-    &Search { job, training, k }: &Search,
+    search @ Search { job, training, .. }: &Search,
     group: &mut [Query<impl Collector>],
     start: usize,
 ) -> Result<usize> {
@@ -72,7 +67,7 @@ fn scan_from<const RUN: usize>(
         job.check()?;
         let numbers = start + numbers.start..start + numbers.end;
         if RUN == COARSE
-            && survivors > group.len() * (early_survivors(k) + numbers.start / SURVIVOR_COST)
+            && survivors > group.len() * (search.early_survivors() + numbers.start / SURVIVOR_COST)
         {
             return Ok(numbers.start);
         }

@@ -1,6 +1,7 @@
 //! A table of equally long rows of features, each padded with zeros to whole `u64` words.
 
 use std::ops::Range;
+use std::slice::ChunksExactMut;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -29,19 +30,32 @@ impl Rows {
     /// stretch of rows, and those rows to write.
     pub fn build_stretches(
         job: &Job,
+        size: (usize, usize),
+        effort: usize,
+        fill: impl Fn(Range<usize>, ChunksExactMut<u8>) + Sync,
+    ) -> Result<Self> {
+        let built = Self::build_reporting(job, size, effort, |numbers, rows| {
+            fill(numbers, rows);
+            Ok(())
+        });
+        Ok(built?.0)
+    }
+
+    /// The same, with what `fill` returns for each stretch.
+    pub(super) fn build_reporting<R: Send>(
+        job: &Job,
         (len, width): (usize, usize),
         effort: usize,
-        fill: impl Fn(Range<usize>, std::slice::ChunksExactMut<u8>) + Sync,
-    ) -> Result<Self> {
+        fill: impl Fn(Range<usize>, ChunksExactMut<u8>) -> Result<R> + Sync,
+    ) -> Result<(Self, Vec<R>)> {
         let stride = width.div_ceil(8);
         let mut data = memory::zeroed(len * stride)?;
         let stretch = (TASK_BYTES / effort).max(8);
         let tasks = ranges(len, stretch).zip(data.chunks_mut(stretch * stride));
-        job.map(tasks, |(numbers, rows)| {
-            fill(numbers, cast_slice_mut(rows).chunks_exact_mut(stride * 8));
-            Ok(())
+        let reports = job.map(tasks, |(numbers, rows)| {
+            fill(numbers, cast_slice_mut(rows).chunks_exact_mut(stride * 8))
         })?;
-        Ok(Self { data, width })
+        Ok((Self { data, width }, reports))
     }
 
     /// The same, a row at a time. An inlined `fill` is vectorised for the job's back end.

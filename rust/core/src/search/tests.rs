@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use super::choice::{Chooser, Usage, Ways};
 use super::collector::{Collector, Key, TopK, key};
 use super::index::Index;
-use super::metric::{Euclidean, Hamming};
+use super::manhattan::{self, Pools};
+use super::metric::{Euclidean, Hamming, Manhattan};
 use super::sliced::{self, Slices};
 use super::sum::Sums;
 use super::{Query, Rows, Search, TieOrder, Training, pairs, plain};
@@ -48,7 +49,7 @@ impl<'a> Case<'a> {
 
     fn check<T>(&self, way: &str, scan: impl FnOnce(&Search, Vec<Query<TopK>>) -> T) -> T {
         let k = self.search.k;
-        let mut keys = vec![vec![0; TopK::room(k)]; self.queries.len()];
+        let mut keys = vec![vec![0; <TopK>::room(k)]; self.queries.len()];
         let queries = keys.iter_mut().enumerate().map(|(number, keys)| Query {
             row: self.queries.padded(number),
             collector: TopK::new(k, keys),
@@ -66,6 +67,17 @@ fn check_hamming(search: Search, queries: &Rows) {
     case.check("pairs", |search, mut all| pairs::scan::<Hamming>(search, &mut all, COST).unwrap());
     let slices = Slices::build(search.job, search.training).unwrap();
     case.check("slices", |search, mut all| sliced::scan(&slices, search, &mut all, COST).unwrap());
+}
+
+fn check_manhattan(search: Search, queries: &Rows) {
+    let naive: Naive = |a, b| a.iter().zip(b).map(|(&a, &b)| u32::from(a.abs_diff(b))).sum();
+    let case = Case::new(naive, search, queries);
+    case.check("pairs", |search, mut all| {
+        pairs::scan::<Manhattan>(search, &mut all, COST).unwrap()
+    });
+    for pools in [None, Some(&Pools::build(search.job, &search.training.rows).unwrap())] {
+        case.check("blocks", |s, mut all| manhattan::scan(s, pools, &mut all, COST).unwrap());
+    }
 }
 
 /// Returns how many queries the index answered within this budget.
@@ -99,6 +111,7 @@ proptest! {
             let queries = &rows(job, if alike { kind } else { other }, (query_count, width), !seed);
             let search = Search { job, training, k: k.min(count) };
             check_hamming(search, queries);
+            check_manhattan(search, queries);
             check_euclidean(search, queries, budget);
         }
     }
@@ -115,7 +128,7 @@ proptest! {
     #[test]
     fn top_k_keeps_the_first(mut keys in prop::collection::vec(0..Key::MAX, 1..900), k in 1..400usize) {
         let k = k.min(keys.len());
-        let mut room = vec![0; TopK::room(k)];
+        let mut room = vec![0; <TopK>::room(k)];
         let mut top = TopK::new(k, &mut room);
         keys.iter().for_each(|&key| top.offer(key));
         top.finish();
@@ -130,6 +143,7 @@ fn many_queries_are_split_into_groups() {
         let training = &shuffled(rows(job, Kind::Structured, (1100, 98), 1));
         let queries = &rows(job, Kind::Structured, (1001, 98), 2);
         check_hamming(Search { job, training, k: 3 }, queries);
+        check_manhattan(Search { job, training, k: 3 }, queries);
         check_euclidean(Search { job, training, k: 3 }, queries, 1100);
     }
 }

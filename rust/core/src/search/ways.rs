@@ -3,7 +3,8 @@
 use super::choice::Ways;
 use super::collector::Collector;
 use super::index::{self, Index};
-use super::metric::{Euclidean, Hamming};
+use super::manhattan::{self, BLOCK, POOL, Pools};
+use super::metric::{Euclidean, Hamming, Manhattan};
 use super::sliced::{self, Slices};
 use super::{Query, Search, Training, pairs, plain};
 use crate::runtime::error::Result;
@@ -93,7 +94,7 @@ impl Euclidean {
         let lanes = queries.next_multiple_of(LANES) as f64;
         // Each group of queries reads the rows once, and works out their terms.
         let groups = queries.div_ceil(plain::MAX_GROUP) as f64;
-        rows * (lanes * (product + 0.1) + groups * (2.0 + 3.0 * vectors)) / queries as f64
+        rows * (lanes * (product + 0.17) + groups * (2.0 + 3.0 * vectors)) / queries as f64
     }
 
     fn projection_cost(search: &Search) -> f64 {
@@ -128,7 +129,10 @@ impl Ways for Euclidean {
 
     fn index_cost(search: &Search) -> f64 {
         let sizes = Sizes::of(search);
-        let filtering = sizes.rows * 0.003 * index::coordinates(sizes.width as usize) as f64;
+        // In few dimensions, the boxes rule out nearly every block.
+        let unboxed = (sizes.width / 24.0).min(1.0);
+        let stages = 0.003 * index::coordinates(sizes.width as usize) as f64;
+        let filtering = sizes.rows * (0.02 + unboxed * stages);
         let measuring = sizes.candidates() * Self::measuring_cost(search);
         Self::projection_cost(search) + 500.0 + filtering + measuring
     }
@@ -155,5 +159,61 @@ impl Ways for Euclidean {
             Self::index_cost(search) + collecting(search),
             budget as usize,
         )
+    }
+}
+
+impl Manhattan {
+    /// Shorter rows have too few pools to rule much out.
+    const MIN_POOLED_WIDTH: usize = 8 * POOL;
+
+    fn pairs_cost(search: &Search) -> f64 {
+        Euclidean::pairs_cost(search) / 2.0
+    }
+
+    /// For each query, if it scans this share of each row.
+    fn blocks_cost(search: &Search, queries: usize, share: f64) -> f64 {
+        let Sizes { rows, vectors, .. } = Sizes::of(search);
+        let unused = queries.next_multiple_of(BLOCK) as f64 / queries as f64;
+        rows * (0.15 + 0.25 * share * vectors) * unused
+    }
+}
+
+impl Ways for Manhattan {
+    type Index = Pools;
+
+    fn build(job: &Job, Training { rows, .. }: &Training) -> Result<Option<Pools>> {
+        (rows.width() >= Self::MIN_POOLED_WIDTH).then(|| Pools::build(job, rows)).transpose()
+    }
+
+    fn build_cost(search: &Search) -> f64 {
+        let Sizes { rows, width, .. } = Sizes::of(search);
+        width * (0.6 * rows + 1000.0 + width)
+    }
+
+    fn scan_cost(search: &Search, queries: usize) -> f64 {
+        Self::pairs_cost(search).min(Self::blocks_cost(search, queries, 1.0))
+    }
+
+    fn index_cost(search: &Search) -> f64 {
+        let sizes = Sizes::of(search);
+        let survivors = (0.03 + 4.0 * sizes.candidates() / sizes.rows).min(1.0);
+        Self::blocks_cost(search, BLOCK, 1.0 / POOL as f64) + survivors * Self::pairs_cost(search)
+    }
+
+    fn scan<C: Collector>(search: &Search, queries: &mut [Query<C>]) -> Result<()> {
+        let cost = Self::scan_cost(search, queries.len());
+        match cost == Self::pairs_cost(search) {
+            true => pairs::scan::<Self>(search, queries, cost + collecting(search)),
+            false => manhattan::scan(search, None, queries, cost + collecting(search)),
+        }
+    }
+
+    fn search<'q, C: Collector>(
+        pools: &Pools,
+        search: &Search,
+        mut queries: Vec<Query<'q, C>>,
+    ) -> Result<Vec<Query<'q, C>>> {
+        let cost = Self::index_cost(search) + collecting(search);
+        manhattan::scan(search, Some(pools), &mut queries, cost).map(|()| Vec::new())
     }
 }

@@ -69,6 +69,8 @@ struct Shades {
     paper: Option<u32>,
     /// All that are in use, if they recur so often that no other is to be expected.
     all: Option<HashSet<u32>>,
+    /// That of bytes, or as much more as they take.
+    range: RangeInclusive<f32>,
 }
 
 impl Shades {
@@ -81,7 +83,9 @@ impl Shades {
         }
         let total: usize = counts.values().sum();
         let commonest = counts.iter().map(|(&shade, &count)| (count, shade)).max();
+        let shades = || counts.keys().map(|&shade| f32::from_bits(shade));
         Self {
+            range: shades().fold(0.0, f32::min)..=shades().fold(255.0, f32::max),
             paper: commonest.filter(|(count, _)| 8 * count >= total).map(|(_, shade)| shade),
             all: (total >= 16 * counts.len()).then(|| counts.into_keys().collect()),
         }
@@ -98,7 +102,7 @@ impl Shades {
                 standing_out += 1;
                 distinct.insert(shade);
                 let is_unused = self.all.as_ref().is_some_and(|all| !all.contains(&shade));
-                foreign += usize::from(is_unused || !(0.0..=255.0).contains(&value));
+                foreign += usize::from(is_unused || !self.range.contains(&value));
             }
         }
         let is_often = |count: usize| 4 * count >= end.len();

@@ -47,11 +47,10 @@ pub enum TableFault {
     ShortRow { found: usize, width: usize },
     #[error("the row goes on past the table's {0} columns")]
     LongRow(usize),
-    #[error(
-        "expected a whole number from 0 to 255, or one divided by 255 or 256 and written with at \
-         least three decimals, found {0}"
-    )]
-    NoPixel(String),
+    #[error("expected a number, found {0}")]
+    NoNumber(String),
+    #[error("expected a whole number from 0 to 255, as in every other row, found \"{0}\"")]
+    Stray(f64),
     #[error("expected a label, found an empty cell")]
     NoLabel,
     #[error("the labels are numbers, but this one is {0}")]

@@ -3,10 +3,12 @@
 use csv::ByteRecord;
 
 use super::{End, TableFault, Texts, cell};
+use crate::images::scale::MIN_TELLING_PIXELS;
 use crate::images::{Images, Shape};
 use crate::runtime::error::{Place, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
+use crate::search::{Number, Reals};
 
 pub struct Values {
     /// Where each of an image's values stands in the table.
@@ -14,10 +16,10 @@ pub struct Values {
     numbers: Numbers,
 }
 
-/// Bytes for as long as every number is one, which takes a quarter of the memory.
+/// Bytes for as long as every number is one, which takes an eighth of the memory.
 enum Numbers {
     Bytes(Vec<u8>),
-    Reals(Vec<f32>),
+    Reals(Vec<f64>),
 }
 
 impl Values {
@@ -33,7 +35,7 @@ impl Values {
         let place = image * self.width() + pixel;
         match &self.numbers {
             Numbers::Bytes(bytes) => bytes[place].into(),
-            Numbers::Reals(reals) => reals[place],
+            Numbers::Reals(reals) => reals[place] as f32,
         }
     }
 
@@ -67,12 +69,24 @@ impl Values {
             Numbers::Bytes(bytes) => return Images::from_bytes(shape, bytes),
             Numbers::Reals(reals) => reals,
         };
-        Images::from_decimals(job, shape, &reals).map_err(|error| match error.place {
-            Place::Value(place) => TableFault::NoPixel(format!("\"{}\"", reals[place]))
-                .in_cell(rows[place / width], self.columns[place % width]),
-            _ => error,
-        })
+        let error = match Images::from_decimals(job, shape, &reals) {
+            Ok(images) => return Ok(images),
+            Err(error) => error,
+        };
+        let Place::Value(place) = error.place else { return Err(error) };
+        if has_one_stray_row(&reals, width) {
+            let fault = TableFault::Stray(reals[place]);
+            return Err(fault.in_cell(rows[place / width], self.columns[place % width]));
+        }
+        Ok(Images::of_finite(shape, Reals::new(f64::values(reals), width)))
     }
+}
+
+/// Among images of bytes, one row of other numbers is a slip or a total, and not another scale.
+fn has_one_stray_row(values: &[f64], width: usize) -> bool {
+    let are_bytes = |row: &[f64]| row.iter().all(|&value| f64::from(value as u8) == value);
+    let strays = values.chunks(width).filter(|row| !are_bytes(row)).take(2).count();
+    strays == 1 && width >= MIN_TELLING_PIXELS && values.len() > width
 }
 
 impl Numbers {
@@ -96,7 +110,7 @@ impl Numbers {
             (Some(byte), Self::Bytes(bytes)) => bytes.push(byte),
             (Some(byte), Self::Reals(reals)) => reals.push(byte.into()),
             (None, _) => {
-                let refuse = || TableFault::NoPixel(cell::describe(cell)).in_cell(row, column);
+                let refuse = || TableFault::NoNumber(cell::describe(cell)).in_cell(row, column);
                 let number = match *latest {
                     Some((same, number)) if same == cell => number,
                     _ => cell::number(cell).ok_or_else(refuse)?,
@@ -110,11 +124,11 @@ impl Numbers {
 
     fn push_number(&mut self, number: f64) -> Result<()> {
         match self {
-            Self::Reals(reals) => reals.push(number as f32),
+            Self::Reals(reals) => reals.push(number),
             Self::Bytes(bytes) if f64::from(number as u8) == number => bytes.push(number as u8),
             Self::Bytes(bytes) => {
                 let mut reals = memory::with_capacity(bytes.capacity())?;
-                reals.extend(bytes.iter().map(|&byte| f32::from(byte)).chain([number as f32]));
+                reals.extend(bytes.iter().map(|&byte| f64::from(byte)).chain([number]));
                 *self = Self::Reals(reals);
             }
         }

@@ -7,6 +7,7 @@ use crate::images::Images;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
+use crate::with_values;
 
 /// Writes Kaggle's layout: a header, and the label, if there is one, before the pixels.
 pub fn write(
@@ -18,7 +19,9 @@ pub fn write(
     let pixels = images.shape().pixels();
     let label_bytes =
         labels.iter().copied().flatten().map(|label| 2 * label.len() + 3).sum::<usize>();
-    let room = memory::with_capacity((images.len() + 4) * 4 * (pixels + 1) + label_bytes)?;
+    // With its separator: a byte, or a float such as -1.2345678901234567e-100.
+    let longest = if images.reals().is_some() { 25 } else { 4 };
+    let room = memory::with_capacity((images.len() + 4) * longest * (pixels + 1) + label_bytes)?;
     // Unquoted, the separators in a label could pass for the table's own.
     let has_separator = |label: &String| label.bytes().any(|byte| SEPARATORS.contains(&byte));
     let style = match labels.is_some_and(|labels| labels.iter().any(has_separator)) {
@@ -35,8 +38,13 @@ pub fn write(
         job.check()?;
         record.clear();
         record.extend(labels.map(|labels| &labels[number]));
-        record
-            .extend(images.bytes(number, &mut scratch).iter().map(|&x| &numerals[usize::from(x)]));
+        match images.reals().map(|rows| rows.slice(number..number + 1)) {
+            Some(row) => with_values!(row.values(), |row| record
+                .extend(row.iter().map(|x| format!("{x:?}")))),
+            None => record.extend(
+                images.bytes(number, &mut scratch).iter().map(|&x| &numerals[usize::from(x)]),
+            ),
+        }
         writer.write_byte_record(&record).expect("a Vec takes every write");
     }
     Ok(writer.into_inner().expect("a Vec takes every write"))

@@ -24,6 +24,7 @@ pub fn pack_bits(job: &Job, images: &Images, threshold: u8) -> Result<Rows> {
     let threshold = if images.scale() == Scale::Bits { 1 } else { threshold };
     match &images.storage {
         Storage::Packed(bits) => bits.select(0..bits.len()),
+        Storage::Reals(_) => unreachable!("refused by `Strategy::check`"),
         Storage::Bytes(bytes) => Rows::build_stretches(job, size, pixels, |numbers, rows| {
             dispatch!(job.backend, |simd| for (number, row) in numbers.zip(rows) {
                 let words: &mut [u64] = cast_slice_mut(row);

@@ -46,6 +46,7 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
         min => _mm256_min_epu32,
         min_bytes => _mm256_min_epu8,
         max_bytes => _mm256_max_epu8,
+        absolute_differences => _mm256_sad_epu8,
     }
 
     #[inline(always)]

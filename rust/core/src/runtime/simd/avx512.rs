@@ -50,6 +50,7 @@ impl Simd for Avx512 {
         min => _mm512_min_epu32,
         min_bytes => _mm512_min_epu8,
         max_bytes => _mm512_max_epu8,
+        absolute_differences => _mm512_sad_epu8,
     }
 
     #[inline(always)]

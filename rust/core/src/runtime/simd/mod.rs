@@ -76,6 +76,8 @@ pub trait Simd: Copy {
     fn dot(self, sum: Self::Vector, unsigned: Self::Vector, signed: Self::Vector) -> Self::Vector;
     /// For each lane, the sum of the squared differences of its four unsigned bytes.
     fn squared_differences(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// For each two lanes, the sum of the absolute differences of their bytes, and then zero.
+    fn absolute_differences(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// One bit for each lane, set where `a <= b`.
     fn at_most(self, a: Self::Vector, b: Self::Vector) -> u32;
     /// One bit for each byte, set where `a >= b`.

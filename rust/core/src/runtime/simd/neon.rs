@@ -107,6 +107,12 @@ impl<const DOT: bool> Simd for Neon<DOT> {
     }
 
     #[inline(always)]
+    fn absolute_differences(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { cast(vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vabdq_u8(cast(a), cast(b)))))) }
+    }
+
+    #[inline(always)]
     fn at_most(self, a: uint32x4_t, b: uint32x4_t) -> u32 {
         // SAFETY: `self` proves that the CPU has NEON.
         unsafe { vaddvq_u32(vandq_u32(vcleq_u32(a, b), cast(LANE_BITS))) }

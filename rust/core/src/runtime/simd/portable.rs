@@ -87,6 +87,13 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn absolute_differences(self, a: Words, b: Words) -> Words {
+        let (a, b): ([[u8; 8]; 2], [[u8; 8]; 2]) = (cast(a), cast(b));
+        let sum = |half: usize| (0..8).map(|i| u32::from(a[half][i].abs_diff(b[half][i]))).sum();
+        [sum(0), 0, sum(1), 0]
+    }
+
+    #[inline(always)]
     fn at_most(self, a: Words, b: Words) -> u32 {
         (0..4).fold(0, |bits, lane| bits | u32::from(a[lane] <= b[lane]) << lane)
     }
