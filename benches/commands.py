@@ -49,14 +49,12 @@ def course_files():
 def processes():
     race_header()
     with course_files():
-        large, small = "cat train60000.in test10000.in |", "cat train100.in test30.in |"
+        large = "cat train60000.in test10000.in |"
         rival = {"numpy + faiss": shell(f"{large} {script('text_with_faiss.py')}")}
         race_row(
             "`cat train60000.in test10000.in \\| digits-knn`",
             *race(shell(f"{large} {COMMAND}"), rival, same_score),
         )
-        rival = {"an empty typer command": shell(f"{small} {script('empty_typer.py')}")}
-        race_row("text mode, 100 x 30", *race(shell(f"{small} {COMMAND}"), rival, rounds=21))
 
         mnist = shell(f"{COMMAND} mnist")
         rival = {"scikit-learn": shell(script("mnist_with_sklearn.py", BUNDLED))}
@@ -67,10 +65,6 @@ def processes():
             race(shell(f"{COMMAND} compare"), {})[0],
             sklearn,
         )
-        rival = {"`digits-knn mnist`": mnist}
-        race_row(
-            "`digits-knn predict`, one picture", *race(shell(f"{COMMAND} predict {PICTURE}"), rival)
-        )
 
         shell(f"{COMMAND} convert mnist:train train.csv")()
         rival = {"pandas": lambda: pd.read_csv("train.csv", dtype=np.uint8).to_numpy()[:, 1:]}
@@ -80,6 +74,19 @@ def processes():
             np.testing.assert_array_equal,
         )
         race_row("`load_images`, MNIST as CSV", *times)
+
+
+def start():
+    """Small jobs, which are mostly start-up. These have no peers."""
+    header("Command", "Time")
+    with course_files():
+        commands = {
+            "A typer program that does nothing": script("empty_typer.py"),
+            "`digits-knn text`, 100 x 30": f"{COMMAND} text train100.in test30.in",
+            "`digits-knn predict`, one picture": f"{COMMAND} predict {PICTURE}",
+        }
+        for name, command in commands.items():
+            row(name, duration(race(shell(command), {}, rounds=11)[0]))
 
 
 def memory():

@@ -2,11 +2,12 @@
 
 import os
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import peers
-from timing import THREADS, Apart, duration, header, race, race_header, race_row, row
+from timing import ROUNDS, THREADS, Apart, duration, header, race, race_header, race_row, row
 
 from digits_knn import KNNClassifier, load_mnist
 
@@ -52,19 +53,18 @@ def run_peer(peer, strategy, k, x, queries):
     return peer(peers.features(strategy, x), peers.features(strategy, queries), k, THREADS)
 
 
-def contest(strategy, name, note="", k=5, rows=None, count=None, only=None):
+def contest(strategy, name):
     x, y, queries = data(name)
-    x, y, queries = x[:rows], y[:rows], queries[:count]
 
     def entered(peer):
         kind = Apart if peer in peers.KEPT_FROM_FAISS else partial
-        return kind(run_peer, peer, strategy, k, x, queries)
+        return kind(run_peer, peer, strategy, 5, x, queries)
 
     rivals = peers.euclidean_peers(peers.features(strategy, x[:1]).shape[1])
-    rivals = {"faiss": peers.faiss_binary} if strategy == "binary" else rivals
-    rivals = {n: entered(peer) for n, peer in rivals.items() if only in (None, n)}
-    times = race(partial(ours, strategy, x, y, queries, k), rivals, partial(check, strategy))
-    race_row(f"`{strategy}`, {name}{note}", *times)
+    rivals = peers.BINARY_PEERS if strategy == "binary" else rivals
+    rivals = {name: entered(peer) for name, peer in rivals.items()}
+    times = race(partial(ours, strategy, x, y, queries), rivals, partial(check, strategy))
+    race_row(f"`{strategy}`, {name}", *times)
     return times[1]
 
 
@@ -89,46 +89,31 @@ def cheap():
         contest(strategy, "MNIST")
 
 
-def shapes():
-    race_header()
-    for strategy in ("binary", "full"):
-        contest(strategy, "MNIST", ", k = 100", k=100)
-        contest(strategy, "MNIST", ", 1,000 training rows", rows=1000)
-        contest(strategy, "MNIST", ", 100 queries", count=100)
-    contest("binary", "random 256 bits")
-    contest("full", "random 64 bytes")
-    contest("full", "random 3072 bytes", ", 2,000 queries", count=2000)
-
-
 def single():
     """One query at a time on a fitted model. The peer's queries are converted beforehand."""
     race_header()
     x, y, queries = data("MNIST")
-    queries = queries[:200, None]
+    # So few do not pay for an index.
+    queries = queries[:10, None]
     codes, floats = peers.pack_bits(queries[:, 0])[:, None], queries.astype(np.float32)
 
     def each(search, rows):
         return lambda: np.concatenate([search(query, 5)[0] for query in rows])
 
-    for strategy in ("binary", "full"):
-        model = KNNClassifier(strategy=strategy).fit(x, y)
+    for strategy, rows, is_indexed in product(("binary", "full"), (1000, 60_000), (False, True)):
+        models = [KNNClassifier(strategy=strategy).fit(x[:rows], y[:rows]) for _ in range(ROUNDS)]
+        runs = [each((m.build_index() if is_indexed else m).kneighbors, queries) for m in models]
         if strategy == "binary":
-            rivals = {"faiss": each(peers.faiss_binary_index(x).search, codes)}
+            rivals = {"faiss": each(peers.faiss_binary_index(x[:rows]).search, codes)}
         else:
-            kinds = {"faiss Flat": "Flat", "faiss Panorama": peers.panorama(784)}
-            rivals = {
-                n: each(peers.faiss_float_index(x, d).search, floats) for n, d in kinds.items()
-            }
-        seconds, times = race(each(model.kneighbors, queries), rivals, partial(check, strategy))
+            kinds = {"faiss Flat": "Flat"}
+            kinds |= {"faiss Panorama": peers.panorama(784)} if is_indexed else {}
+            indexes = {name: peers.faiss_float_index(x[:rows], d) for name, d in kinds.items()}
+            rivals = {name: each(index.search, floats) for name, index in indexes.items()}
+        seconds, times = race(lambda runs=runs: runs.pop()(), rivals, partial(check, strategy))
         times = {name: time / len(queries) for name, time in times.items()}
-        race_row(f"`{strategy}`, MNIST, one query", seconds / len(queries), times)
-
-
-def forced():
-    """Run with the environment forcing both sides to AVX2."""
-    race_header()
-    contest("binary", "MNIST", ", both forced to AVX2")
-    contest("full", "MNIST", ", ours forced to AVX2", only="scikit-learn")
+        work = f"`{strategy}`, {rows:,} rows, {'with' if is_indexed else 'without'} an index"
+        race_row(work, seconds / len(queries), times)
 
 
 def shifted_copies(rows):

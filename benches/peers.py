@@ -91,16 +91,33 @@ def smallest_by_columns(distances, k):
     return smallest_by_argpartition(np.take_along_axis(folded, best, 2).reshape(len(best), -1), k)
 
 
-def numkong_plain(training, queries, k, threads, smallest=smallest_by_argpartition):
+def hold_numkong_to_avx2():
+    for name, is_enabled in numkong.get_capabilities().items():
+        if is_enabled and name not in ("serial", "haswell"):
+            numkong.disable_capability(name)
+
+
+def numkong_search(distances, packed, sizes, queries, smallest):
     """NumKong computes distances but has no top k, so numpy picks the neighbours."""
-    packed = numkong.dots_pack(training, dtype="uint8")
+    rows, k, threads = sizes
 
     def nearest(batch):
-        return smallest(np.asarray(numkong.euclideans_packed(batch, packed)), k)
+        return smallest(np.asarray(distances(batch, packed)), k)
 
-    batches = np.array_split(queries, max(threads, len(queries) * len(training) // 6_000_000))
+    batches = np.array_split(queries, max(threads, len(queries) * rows // 6_000_000))
     with ThreadPoolExecutor(threads) as pool:
-        return np.sort(np.concatenate(list(pool.map(nearest, batches)))) ** 2
+        return np.sort(np.concatenate(list(pool.map(nearest, batches))))
+
+
+def numkong_plain(training, queries, k, threads, smallest=smallest_by_argpartition):
+    packed, sizes = numkong.dots_pack(training, dtype="uint8"), (len(training), k, threads)
+    return numkong_search(numkong.euclideans_packed, packed, sizes, queries, smallest) ** 2
+
+
+def numkong_binary(training, queries, k, threads):
+    codes, asked = (np.packbits(pixels >= 50, axis=1) for pixels in (training, queries))
+    packed, sizes = numkong.hammings_pack(codes, dtype="uint1"), (len(training), k, threads)
+    return numkong_search(numkong.hammings_packed, packed, sizes, asked, smallest_by_columns)
 
 
 def numkong_tuned(training, queries, k, threads):
@@ -109,6 +126,7 @@ def numkong_tuned(training, queries, k, threads):
 
 # Beside faiss, scikit-learn's limit on BLAS threads also holds its own loops to one thread.
 KEPT_FROM_FAISS = (sklearn_brute, sklearn_tree, intelex)
+BINARY_PEERS = {"faiss": faiss_binary, "NumKong + tuned top k": numkong_binary}
 
 
 def euclidean_peers(width):
@@ -123,6 +141,29 @@ def euclidean_peers(width):
     if width > 1:
         peers |= {"NumKong + argpartition": numkong_plain, "NumKong + tuned top k": numkong_tuned}
     return peers
+
+
+def sklearn_floats(training, queries, metric, search=NearestNeighbors):
+    """These three take floats as they are, and return true distances."""
+    return search(metric=metric, n_jobs=-1).fit(training).kneighbors(queries)[0]
+
+
+def intelex_floats(training, queries, metric):
+    from sklearnex.neighbors import NearestNeighbors
+
+    return sklearn_floats(training, queries, metric, NearestNeighbors)
+
+
+def faiss_floats(training, queries, metric):
+    import faiss
+
+    if metric == "cosine":
+        training, queries = training.astype(np.float32), queries.astype(np.float32)
+        faiss.normalize_L2(training), faiss.normalize_L2(queries)
+        return 1 - faiss.knn(queries, training, 5, faiss.METRIC_INNER_PRODUCT)[0]
+    if metric == "manhattan":
+        return faiss.knn(queries, training, 5, faiss.METRIC_L1)[0]
+    return np.sqrt(faiss.knn(queries, training, 5)[0])
 
 
 def features(strategy, rows):

@@ -14,6 +14,8 @@ PAUSE = 0.15
 ROUNDS = 5
 # A contender this many times slower than the best peer is not run again.
 HOPELESS = 1.5
+# Nor, after its second run, is one that takes this many seconds.
+SLOW = 1.0
 
 
 class Apart(partial):
@@ -44,11 +46,12 @@ def race(ours, peers, check=None, rounds=ROUNDS):
     """Each contender's best time. `check(our result, a peer's)` is called once for each peer."""
     best, results = {}, {}
     running = {"ours": ours, **peers}
-    for _ in range(rounds):
+    for number in range(rounds):
         for name, contender in running.items():
             seconds, results[name] = timed(contender)
             best[name] = min(seconds, best.get(name, seconds))
         limit = max(0.5, HOPELESS * min((best[name] for name in peers), default=0))
+        limit = min(limit, SLOW) if number else limit
         running = {n: c for n, c in running.items() if n == "ours" or best[n] <= limit}
     for name in peers if check else ():
         check(results["ours"], results[name])
