@@ -11,7 +11,7 @@ from digits_knn.cli import streams
 from digits_knn.cli.terminal import complain
 
 # Each is the function of that name in the module of that name.
-_COMMANDS = ("text", "mnist", "predict", "read", "compare", "convert")
+_COMMANDS = ("text", "mnist", "predict", "read", "draw", "compare", "convert")
 _OWN_OPTIONS = ("-h", "--help", "--version")
 # The Chicago program's options that `text` lacks.
 _MNIST_OPTIONS = ("-d", "-t", "-n", "-v", "--dir", "--type", "--train", "--test", "--verbose")
@@ -41,6 +41,7 @@ def _overview(
       cat train.in test.in | digits-knn     the CS1010 program
       digits-knn predict seven.png          read a digit of your own
       digits-knn read page.jpg              read numbers from a photo
+      digits-knn draw                       draw a digit, and see its neighbours
       digits-knn compare --report out.html  every strategy, with charts
       digits-knn mnist --help               more about one command
     """
