@@ -27,7 +27,7 @@ export function showTraining({ bundled, own }) {
   const yours = own ? ` and ${own.toLocaleString("en")} of your own` : "";
   byId("training").textContent =
     `The most alike of ${bundled.toLocaleString("en")} labelled images${yours}, ` +
-    "each with its label and distance.";
+    "with their distances below.";
 }
 
 function showNeighbours(items) {

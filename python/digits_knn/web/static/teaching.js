@@ -33,6 +33,8 @@ export function setUpTeaching(folder, chosenMark, onLearnt) {
   async function takeBack() {
     const answer = await server.takeBack(lastImage);
     tell(`Removed ${answer.path}.`);
+    // A hidden button would lose the keyboard's place.
+    byId("labels").focus();
     byId("take-back").hidden = true;
     return answer;
   }
