@@ -143,7 +143,9 @@ def test_the_answer_follows_strategy_and_k(page):
     assert len(votes) > 1
     bars = page.locator("#vote li[aria-hidden=false]").all_text_contents()
     assert bars == [f"{label} gets {count}" for label, count in sorted(votes.items())]
-    reads(page, votes.most_common(1)[0][0])
+    winner = votes.most_common(1)[0][0]
+    reads(page, winner)
+    assert ("automatic strategy favours 7" in page.inner_text("#outcome")) == (winner != "7")
 
 
 @pytest.mark.parametrize(("undo", "clear"), [("Control+z", "Escape"), ("Backspace", "Delete")])

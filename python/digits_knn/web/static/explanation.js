@@ -35,10 +35,11 @@ function showNeighbours(items) {
   byId("neighbours").classList.toggle("few", items.length <= FEW);
 }
 
-function showVotes({ neighbours, text }) {
+function showVotes({ neighbours, chances, text }) {
   const k = neighbours.length;
   const votes = DIGITS.map((digit) => neighbours.filter(({ label }) => label === digit).length);
   const tied = DIGITS.filter((digit) => votes[digit] === votes[text]);
+  const likeliest = chances.indexOf(Math.max(...chances));
   let outcome = `The ${text} wins with ${votes[text]} of ${k} votes.`;
   if (k === 1) outcome = `The nearest neighbour decides alone: it is labelled ${text}.`;
   if (tied.length > 1) {
@@ -46,6 +47,8 @@ function showVotes({ neighbours, text }) {
   }
   if (neighbours[0].own && String(neighbours[0].label) !== text) {
     outcome += " Your example is outvoted: try k = 1.";
+  } else if (String(likeliest) !== text) {
+    outcome += ` The automatic strategy favours ${likeliest}, so the confidence is low.`;
   }
   byId("outcome").textContent = outcome;
   showBars(votes.map((count) => count / k), (digit) => String(votes[digit]), text);
