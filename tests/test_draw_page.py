@@ -167,6 +167,16 @@ def test_a_first_dot_is_no_error(page):
     expect(page.locator(".failed")).to_have_count(0)
 
 
+def test_a_pen_draws(page):
+    pad, pen = page.locator("#pad").bounding_box(), page.context.new_cdp_session(page)
+    (stroke,) = STROKES["7"]
+    kinds = ["mousePressed", *["mouseMoved"] * (len(stroke) - 1), "mouseReleased"]
+    for kind, (x, y) in zip(kinds, [*stroke, stroke[-1]], strict=True):
+        point = {"x": pad["x"] + 60 + x, "y": pad["y"] + 40 + y, "button": "left"}
+        pen.send("Input.dispatchMouseEvent", {"type": kind, "pointerType": "pen", **point})
+    reads(page, "7")
+
+
 def test_a_finger_draws_on_a_narrow_screen(visit, server):
     page = visit(server, viewport={"width": 320, "height": 600}, has_touch=True)
     pad, touch = page.locator("#pad").bounding_box(), page.context.new_cdp_session(page)
