@@ -28,7 +28,7 @@ impl Sizes {
 
     /// An index measures about this many rows for a query.
     fn candidates(&self) -> f64 {
-        (30.0 + 5.0 * self.k).min(self.rows)
+        (20.0 + 11.0 * self.k).min(self.rows)
     }
 }
 
@@ -56,7 +56,7 @@ impl Ways for Hamming {
 
     fn index_cost(search: &Search) -> f64 {
         let sizes = Sizes::of(search);
-        (sizes.rows + 256.0) * 0.12 * sizes.vectors + 300.0 + 6.0 * sizes.candidates()
+        (sizes.rows + 256.0) * 0.12 * sizes.vectors + 300.0 + 3.0 * sizes.candidates()
     }
 
     fn scan<C: Collector>(search: &Search, queries: &mut [Query<C>]) -> Result<()> {
@@ -104,7 +104,7 @@ impl Euclidean {
     /// One row, fetched from anywhere among them: past 36 MB, hardly any are in cache.
     fn measuring_cost(search: &Search) -> f64 {
         let Sizes { rows, width, .. } = Sizes::of(search);
-        (10.0 + 0.04 * width) * (1.0 + (rows * width / 12e6).min(3.0))
+        (10.0 + 0.04 * width) * (1.0 + (rows * width / 36e6).min(1.0))
     }
 }
 
@@ -196,7 +196,7 @@ impl Ways for Manhattan {
 
     fn index_cost(search: &Search) -> f64 {
         let sizes = Sizes::of(search);
-        let survivors = (0.03 + 4.0 * sizes.candidates() / sizes.rows).min(1.0);
+        let survivors = (0.03 + 2.0 * sizes.candidates() / sizes.rows).min(1.0);
         Self::blocks_cost(search, BLOCK, 1.0 / POOL as f64) + survivors * Self::pairs_cost(search)
     }
 

@@ -2,20 +2,23 @@
 //!
 //! The products run on the same byte kernel as the search. Poor components only prune less.
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
+use bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory::{self, Aligned};
 use crate::runtime::round;
 use crate::runtime::simd::{LANES, Lanes, Simd, dispatch};
-use crate::search::{Rows, blocks};
+use crate::search::Rows;
+use crate::search::blocks::{self, EXACT, vectors};
 
 /// More rows or more iterations gave components that pruned no better.
 pub const SAMPLE: usize = 2048;
 const ITERATIONS: usize = 2;
 /// About 100 microseconds of products with a digit's directions.
 const ROWS_PER_TASK: usize = 256;
+/// Words of rows that stay in the second-level cache while each block passes over them.
+const CACHED_WORDS: usize = 1 << 15;
 
 /// Directions rounded to signed bytes, ready to be multiplied with rows. They fill whole blocks.
 pub struct Directions {
@@ -64,18 +67,33 @@ impl Directions {
     ) -> Vec<i32> {
         let each = self.units.len() / LANES;
         let mut products = vec![[0; LANES]; count * each];
-        for (number, block) in self.blocks.chunks(self.weights.word_count()).enumerate() {
-            dispatch!(job.backend, |simd| multiply_block(
-                simd,
-                block,
-                (count, &row),
-                #[inline(always)]
-                |row, sums| {
-                    products[row * each + number] = cast(sums);
-                }
-            ));
+        for rows in
+            ranges(count, CACHED_WORDS.div_ceil(self.weights.word_count()).next_multiple_of(24))
+        {
+            let (row, products) =
+                (|i| row(rows.start + i), &mut products[rows.start * each..rows.end * each]);
+            dispatch!(job.backend, |simd| self.multiply_into(simd, row, products));
         }
         products.into_flattened()
+    }
+
+    #[inline(always)]
+    fn multiply_into<'a, S: Simd>(
+        &self,
+        simd: S,
+        row: impl Fn(usize) -> &'a [u32],
+        products: &mut [[i32; LANES]],
+    ) {
+        let each = self.units.len() / LANES;
+        let count = products.len() / each;
+        let sparse = S::SMALL_DOT_WRAPS.then(|| SparseRows::new(count, &row));
+        for (number, block) in self.blocks.chunks(self.weights.word_count()).enumerate() {
+            let sink = |row: usize, sums| products[row * each + number] = cast(sums);
+            match &sparse {
+                Some(sparse) => sparse.multiply(simd, block, sink),
+                None => blocks::multiply::<S, EXACT>(simd, block, count, &row, sink),
+            }
+        }
     }
 
     /// The products of the one row that has these bytes.
@@ -146,16 +164,45 @@ impl Directions {
     }
 }
 
-#[inline(always)]
-fn multiply_block<'a, S: Simd>(
-    simd: S,
-    block: &[Lanes],
-    (count, row): (usize, &impl Fn(usize) -> &'a [u32]),
-    sink: impl FnMut(usize, S::Vectors),
-) {
-    match S::SMALL_DOT_WRAPS {
-        true => blocks::multiply::<S, 1>(simd, block, count, row, sink),
-        false => blocks::multiply::<S, { blocks::EXACT }>(simd, block, count, row, sink),
+/// The words of some rows that are not zero. Where a product takes three instructions, skipping
+/// the paper of an image saves more than finding it costs.
+struct SparseRows {
+    /// Each word after its place in its row.
+    words: Vec<(u32, u32)>,
+    ends: Vec<usize>,
+}
+
+impl SparseRows {
+    #[inline(always)]
+    fn new<'a>(count: usize, row: &impl Fn(usize) -> &'a [u32]) -> Self {
+        let (mut words, mut ends, mut end) = (Vec::new(), Vec::with_capacity(count), 0);
+        for row in (0..count).map(row) {
+            words.resize(words.len().max(end + row.len()), (0, 0));
+            for (place, &word) in (0..).zip(row) {
+                words[end] = (place, word);
+                end += usize::from(word != 0);
+            }
+            ends.push(end);
+        }
+        Self { words, ends }
+    }
+
+    /// As [`blocks::multiply`], for weights of 7 bits.
+    #[inline(always)]
+    fn multiply<S: Simd>(&self, simd: S, block: &[Lanes], mut sink: impl FnMut(usize, S::Vectors)) {
+        let mut start = 0;
+        for (row, &end) in self.ends.iter().enumerate() {
+            let mut sums = S::Vectors::zeroed();
+            for &(place, word) in &self.words[std::mem::replace(&mut start, end)..end] {
+                for (sum, &weights) in
+                    sums.as_mut().iter_mut().zip(vectors::<S>(&block[place as usize]))
+                {
+                    let product = simd.small_dot(simd.splat(0), simd.splat(word), weights);
+                    *sum = simd.add(*sum, simd.finish(product));
+                }
+            }
+            sink(row, sums);
+        }
     }
 }
 
