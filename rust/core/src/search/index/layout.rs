@@ -1,6 +1,7 @@
 //! The training rows' sketches, in order of similarity and turned sideways.
 
 use std::array::from_fn;
+use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable, cast, cast_slice};
 
@@ -157,23 +158,24 @@ impl StageBlock {
     /// dots wrap it is modulo 2¹⁶, which can only let a far row through.
     #[inline(always)]
     pub fn half_distances<S: Simd>(&self, simd: S, query: &Stage) -> S::Vectors {
-        // Wide vectors are too few to hide the latency of a dot, so odd words get their own sums.
-        let chains = if S::VECTORS <= 2 { 2 } else { 1 };
-        let mut partials: [S::Vectors; 2] = [cast(self.terms), Zeroable::zeroed()];
-        for (number, (lanes, &word)) in self.words.iter().zip(&query.words).enumerate() {
-            for (v, partial) in partials[number % chains].as_mut().iter_mut().enumerate() {
-                *partial = simd.small_dot(*partial, simd.splat(word), vectors::<S>(lanes)[v]);
+        let mut partials: S::Vectors = cast(self.terms);
+        for (lanes, &word) in self.words.iter().zip(&query.words) {
+            for (partial, &lanes) in partials.as_mut().iter_mut().zip(vectors::<S>(lanes)) {
+                *partial = simd.small_dot(*partial, simd.splat(word), lanes);
             }
         }
         // Both half norms were rounded down, and the sum must not fall below zero.
         let (term, mask) = (simd.splat(query.half_norm + 1), simd.splat(sum_mask::<S>()));
         each_vector::<S>(
             #[inline(always)]
-            |v| {
-                let [even, odd] = [partials[0].as_ref()[v], partials[1].as_ref()[v]];
-                simd.and(simd.add(simd.finish(even), simd.add(simd.finish(odd), term)), mask)
-            },
+            |v| simd.and(simd.add(simd.finish(partials.as_ref()[v]), term), mask),
         )
+    }
+
+    /// A copy where it fits the registers, so that a loop which writes to memory keeps it there.
+    #[inline(always)]
+    pub fn held<S: Simd>(&self) -> Cow<'_, Self> {
+        if S::VECTORS <= 2 { Cow::Owned(*self) } else { Cow::Borrowed(self) }
     }
 }
 

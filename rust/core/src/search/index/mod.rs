@@ -9,12 +9,12 @@
 //! for each group of queries:
 //!     for each query: visit(its home block); visit(the rest of that cell)     # a first bound
 //!     for each cell within the group's reach, the nearest first:
-//!         for each query: visit(the cell's blocks whose box is within its bound)
+//!         visit(its blocks, each with the queries whose bound reaches its box)
 //!
 //! visit(blocks):
-//!     for each stage:
-//!         add the stage's distance to the sums of each block's rows
-//!         drop the blocks in which every sum is past the query's bound
+//!     for each block, for each stage:
+//!         add the stage's distance to the sums of the block's rows, for each query
+//!         drop the queries for which every sum is past the bound
 //!     measure the rows that are left, and offer them to the collector
 //! ```
 //!
@@ -43,7 +43,7 @@ use crate::runtime::simd::dispatch;
 
 /// Queries that pass over a cell together, while it is in cache. More would be less alike, and so
 /// agree less on which cells are near.
-const GROUP: (usize, usize) = (1, 128);
+const GROUP: (usize, usize) = (1, 256);
 
 pub struct Index {
     sketcher: Sketcher,

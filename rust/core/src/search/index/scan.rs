@@ -1,9 +1,11 @@
 //! A group of queries going through the index.
 
+use std::ops::Range;
+
 use bytemuck::{Zeroable, cast, cast_slice};
 
 use super::Index;
-use super::layout::{CELL_ROWS, Layout, bounding_box};
+use super::layout::{CELL_ROWS, Layout, StageBlock, bounding_box};
 use super::sketch::{Corner, Limits, Stage};
 use crate::runtime::error::Result;
 use crate::runtime::simd::{LANES, Lanes, Simd};
@@ -23,8 +25,6 @@ pub struct Member<'s, 'q, C> {
     stages: &'s [Stage],
     /// The block with the nearest centroid.
     pub home: usize,
-    /// They follow from the collector's bound.
-    limits: Limits,
     /// How many more rows it may measure before the plain scan would be the cheaper.
     budget: isize,
 }
@@ -35,7 +35,7 @@ impl<'s, 'q, C> Member<'s, 'q, C> {
         (corner, stages): (&'s Corner, &'s [Stage]),
         budget: usize,
     ) -> Self {
-        Self { query, corner, stages, home: 0, limits: Limits::default(), budget: budget as isize }
+        Self { query, corner, stages, home: 0, budget: budget as isize }
     }
 
     #[inline(always)]
@@ -74,8 +74,12 @@ pub struct Group<'a, 's, 'q, S: Simd, C> {
     index: &'a Index,
     search: &'a Search<'a>,
     members: &'a mut [Member<'s, 'q, C>],
-    /// Of the rows of each block of the cell being visited.
-    sums: [S::Vectors; LANES],
+    /// Each member's first stage, and what follows from its bound: close together, for the cache.
+    fronts: Vec<(Stage, Limits)>,
+    /// For each member, a bit for each block that it wants of the cell being visited.
+    wanted: Vec<Lanes>,
+    /// The members that the block being visited is still in the running for, with its rows' sums.
+    running: Vec<(usize, S::Vectors)>,
     candidates: Vec<Candidate>,
 }
 
@@ -87,10 +91,19 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
         search: &'a Search<'a>,
         members: &'a mut [Member<'s, 'q, C>],
     ) -> Self {
-        for member in members.iter_mut() {
-            member.limits = index.sketcher.limits(member.stages, member.query.collector.bound());
+        let front = |Member { stages, query, .. }: &Member<C>| {
+            (stages[0], index.sketcher.limits(stages, query.collector.bound()))
+        };
+        Self {
+            simd,
+            index,
+            search,
+            fronts: members.iter().map(front).collect(),
+            wanted: vec![Zeroable::zeroed(); members.len().div_ceil(LANES)],
+            running: vec![(0, Zeroable::zeroed()); members.len()],
+            candidates: Vec::new(),
+            members,
         }
-        Self { simd, index, search, members, sums: Zeroable::zeroed(), candidates: Vec::new() }
     }
 
     #[inline(always)]
@@ -101,7 +114,9 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
             for number in 0..self.members.len() {
                 let (member, start) = (&self.members[number], self.candidates.len());
                 let home = 1 << (member.home % LANES);
-                self.visit(number, home_cell(member), if is_home { home } else { !home });
+                self.visit(home_cell(member), number..number + 1, |_| {
+                    if is_home { home } else { !home }
+                });
                 // The bound is still loose. The likeliest tighten it, and the final one rules out
                 // most of the others.
                 if self.candidates.len() > start + likely {
@@ -115,15 +130,14 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
             if turn % 64 == 63 {
                 self.search.job.check()?;
             }
-            for number in 0..self.members.len() {
-                if home_cell(&self.members[number]) != cell && !self.members[number].gave_up() {
-                    self.visit(number, cell, u32::MAX);
-                }
-            }
+            let is_open = |member: &Member<C>| home_cell(member) != cell && !member.gave_up();
+            self.visit(cell, 0..self.members.len(), |member| {
+                u32::from(is_open(member)).wrapping_neg()
+            });
             self.measure()?;
         }
         let last = self.index.sketcher.stages.len() - 1;
-        postponed.retain(|c| c.sum <= self.members[c.member as usize].limits.sums[last]);
+        postponed.retain(|c| c.sum <= self.fronts[c.member as usize].1.sums[last]);
         self.candidates = postponed;
         self.measure()
     }
@@ -132,7 +146,7 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
     #[inline(always)]
     fn cells_within_reach(&self) -> Vec<usize> {
         let around = bounding_box(self.members.iter().map(|member| member.corner));
-        let limit = self.members.iter().fold(0, |limit, member| member.limits.boxed.max(limit));
+        let limit = self.fronts.iter().fold(0, |most, (_, limits)| limits.boxed.max(most));
         let mut cells = Vec::with_capacity(self.index.layout.cells.len());
         for (number, cell) in self.index.layout.cells.iter().enumerate() {
             if !any_within(self.simd, &cell.box_distances(self.simd, around.each_ref()), limit) {
@@ -149,41 +163,75 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
         cells.into_iter().map(|(_, number)| number).collect()
     }
 
-    /// Finds a member's candidates among some `blocks` of a cell.
+    /// Finds the candidates of some members, each among its own `blocks` of a cell.
     #[inline(always)]
-    fn visit(&mut self, number: usize, cell: usize, mut blocks: u32) {
-        let (simd, member, Index { sketcher, layout }) =
-            (self.simd, &self.members[number], self.index);
-        let boxes = layout.cells[cell].box_distances(simd, [member.corner; 2]);
-        blocks &= layout.blocks_of(cell) & within(simd, &boxes, member.limits.boxed);
-        let (stages, limits) = (layout.stages_of(cell), &member.limits.sums);
-        let (query, mut left) = (member.stages[0], 0);
-        for block in Ones(blocks.into()).map(|block| block % LANES) {
-            self.sums[block] = stages[0][block].half_distances(simd, &query);
-            left |= u32::from(any_within(simd, &self.sums[block], limits[0])) << block;
+    fn visit(&mut self, cell: usize, members: Range<usize>, blocks: impl Fn(&Member<C>) -> u32) {
+        let (simd, layout) = (self.simd, &self.index.layout);
+        let wanted = &mut self.wanted[..members.len().div_ceil(LANES)];
+        wanted.fill(Zeroable::zeroed());
+        let mut by_any = 0;
+        for (wanted, number) in
+            wanted.iter_mut().flat_map(|lanes| &mut lanes.0).zip(members.clone())
+        {
+            let member = &self.members[number];
+            let boxes = layout.cells[cell].box_distances(simd, [member.corner; 2]);
+            *wanted = blocks(member) & within(simd, &boxes, self.fronts[number].1.boxed);
+            by_any |= *wanted;
         }
+        // Block by block, so that each is loaded once for all of the members.
+        for block in Ones((by_any & layout.blocks_of(cell)).into()) {
+            let count = self.start(&layout.stages_of(cell)[0][block], block, members.clone());
+            self.go_on((cell, block), count);
+        }
+    }
+
+    /// The first stage of a block. Returns how many members it leaves running.
+    #[inline(always)]
+    fn start(&mut self, rows: &StageBlock, block: usize, members: Range<usize>) -> usize {
+        let (simd, rows, mut count) = (self.simd, rows.held::<S>(), 0);
+        for (first, wanted) in members.step_by(LANES).zip(&self.wanted) {
+            let bits = each_vector::<S>(
+                #[inline(always)]
+                |v| simd.and(vectors::<S>(wanted)[v], simd.splat(1 << block)),
+            );
+            for number in Ones((!within(simd, &bits, 0)).into()).map(|lane| first + lane) {
+                let (query, limits) = &self.fronts[number];
+                let sums = rows.half_distances(simd, query);
+                self.running[count] = (number, sums);
+                count += usize::from(any_within(simd, &sums, limits.sums[0]));
+            }
+        }
+        count
+    }
+
+    /// The later stages of a block for the `count` members that are running, and their candidates.
+    #[inline(always)]
+    fn go_on(&mut self, (cell, block): (usize, usize), mut count: usize) {
+        let (simd, Index { sketcher, layout }) = (self.simd, self.index);
+        let stages = layout.stages_of(cell);
         for stage in 1..stages.len() {
-            if left == 0 {
+            if count == 0 {
                 return;
             }
-            let (query, shift) = (member.stages[stage], sketcher.stages[stage].shift);
-            for block in Ones(std::mem::take(&mut left).into()).map(|block| block % LANES) {
-                let (more, sums) =
-                    (stages[stage][block].half_distances(simd, &query), self.sums[block]);
-                self.sums[block] = each_vector::<S>(
+            let (rows, shift) = (stages[stage][block].held::<S>(), sketcher.stages[stage].shift);
+            for place in 0..std::mem::take(&mut count) {
+                let (number, sums) = self.running[place];
+                let more = rows.half_distances(simd, &self.members[number].stages[stage]);
+                let sums = each_vector::<S>(
                     #[inline(always)]
                     |v| simd.add(sums.as_ref()[v], simd.shift_right(more.as_ref()[v], shift)),
                 );
-                left |= u32::from(any_within(simd, &self.sums[block], limits[stage])) << block;
+                self.running[count] = (number, sums);
+                count += usize::from(any_within(simd, &sums, self.fronts[number].1.sums[stage]));
             }
         }
-        for block in Ones(left.into()) {
-            let rows = &layout.rows[cell * CELL_ROWS + block * LANES..];
-            let sums = &self.sums[block % LANES];
-            for lane in Ones(within(simd, sums, limits[stages.len() - 1]).into()) {
-                let sum = cast_slice::<_, u32>(std::slice::from_ref(sums))[lane];
-                let candidate = |&row| Candidate { sum, member: number as u32, row };
-                self.candidates.extend(rows.get(lane).map(candidate));
+        let rows = &layout.rows[cell * CELL_ROWS + block * LANES..];
+        for (number, sums) in &self.running[..count] {
+            for lane in
+                Ones(within(simd, sums, self.fronts[*number].1.sums[stages.len() - 1]).into())
+            {
+                let (sum, member) = (cast_slice(sums.as_ref())[lane], *number as u32);
+                self.candidates.extend(rows.get(lane).map(|&row| Candidate { sum, member, row }));
             }
         }
     }
@@ -199,12 +247,13 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
                 job.check()?;
             }
             for next in upcoming.by_ref().take(if number == 0 { LOOKAHEAD } else { 1 }) {
-                if next.sum <= self.members[next.member as usize].limits.sums[last] {
+                if next.sum <= self.fronts[next.member as usize].1.sums[last] {
                     simd.prefetch(training.rows.bytes(next.row as usize));
                 }
             }
-            let member = &mut self.members[member as usize];
-            if sum > member.limits.sums[last] || member.gave_up() {
+            let (member, limits) =
+                (&mut self.members[member as usize], &mut self.fronts[member as usize].1);
+            if sum > limits.sums[last] || member.gave_up() {
                 continue;
             }
             member.budget -= 1;
@@ -214,7 +263,7 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
             if distance <= bound {
                 collector.offer(key(distance, training.ties.rank(row as usize)));
                 if collector.bound() < bound {
-                    member.limits = self.index.sketcher.limits(member.stages, collector.bound());
+                    *limits = self.index.sketcher.limits(member.stages, collector.bound());
                 }
             }
         }
