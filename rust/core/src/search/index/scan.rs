@@ -209,11 +209,11 @@ impl<'a, 's, 'q, S: Simd, C: Collector> Group<'a, 's, 'q, S, C> {
     fn go_on(&mut self, (cell, block): (usize, usize), mut count: usize) {
         let (simd, Index { sketcher, layout }) = (self.simd, self.index);
         let stages = layout.stages_of(cell);
-        for stage in 1..stages.len() {
+        for (stage, blocks) in stages.iter().enumerate().skip(1) {
             if count == 0 {
                 return;
             }
-            let (rows, shift) = (stages[stage][block].held::<S>(), sketcher.stages[stage].shift);
+            let (rows, shift) = (blocks[block].held::<S>(), sketcher.stages[stage].shift);
             for place in 0..std::mem::take(&mut count) {
                 let (number, sums) = self.running[place];
                 let more = rows.half_distances(simd, &self.members[number].stages[stage]);

@@ -3,24 +3,40 @@
 use super::grid::{Grid, code_of, within_window};
 use super::levels::{Levels, MAX_DEVIATION};
 use super::points::{Points, sum};
-use super::{Norm, RealMetric, Reals, Values};
+use super::{RealMetric, Reals, Values};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 use crate::runtime::simd::dispatch;
 use crate::search::Rows;
 
-/// Up to this width, the Euclidean index pays for the more rows that its looser bound lets through:
-/// 1.6 times as many in two dimensions, and 7 times in four.
-const MAX_WIDTH_BY_L2: usize = 4;
 /// Larger excesses are cut to this, so that neither they nor their squares have overflowed.
 const MAX_EXCESS: f64 = 1e8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Norm {
+    L1,
+    L2,
+}
+
+impl Norm {
+    /// What a difference adds to the sum that searches compare.
+    #[inline(always)]
+    pub fn term(self, difference: f64) -> f64 {
+        if self == Self::L1 { difference.abs() } else { difference * difference }
+    }
+
+    #[inline(always)]
+    pub fn length(self, sum: f64) -> f64 {
+        if self == Self::L1 { sum } else { sum.sqrt() }
+    }
+}
 
 pub struct Coding {
     pub grid: Grid,
     /// If the training rows are wholly on them.
     pub levels: Option<Levels>,
-    /// In which codes are compared. It never exceeds the metric's own.
+    /// In which codes are compared.
     pub norm: Norm,
     /// The furthest that rounding moved a training row, in steps.
     pub error: f64,
@@ -52,8 +68,8 @@ impl Coding {
         rows: &Reals,
         points: Points,
     ) -> Result<(Self, Rows)> {
-        let (size, is_wide) = ((rows.len(), rows.width()), rows.width() > MAX_WIDTH_BY_L2);
-        let norm = if metric == RealMetric::Manhattan && is_wide { Norm::L1 } else { Norm::L2 };
+        let size = (rows.len(), rows.width());
+        let norm = if metric == RealMetric::Manhattan { Norm::L1 } else { Norm::L2 };
         if let Some(levels) = (metric != RealMetric::Cosine).then(|| Levels::guess(rows)).flatten()
         {
             let error = norm.length(size.1 as f64 * norm.term(2.0 * MAX_DEVIATION));

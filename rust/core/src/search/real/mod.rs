@@ -12,32 +12,39 @@
 //! The cosine distance is half the squared distance of rows of unit length.
 //!
 //! Where rows and query are bytes under one scale and offset ([`levels`]), the codes are all there
-//! is to measure, and the rows are not kept.
+//! is to measure, and the rows are not kept. Rows of up to four values get a [`tree`] instead.
 
+mod cascade;
 mod coding;
 mod grid;
+mod kept;
 mod levels;
 mod points;
 mod refine;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod values;
 
 pub use points::length;
 pub use values::{Number, Reals, Values};
 
+use cascade::Cascade;
 use coding::Coding;
+use kept::{Kept, RealKey};
 use points::{Points, Unit};
-use refine::{Batch, Kept, RealKey, Refiner};
+use tree::Tree;
 
-use super::choice::{Chooser, Usage};
+use super::choice::Usage;
 use super::collector::TopK;
-use super::metric::{Euclidean, Manhattan};
-use super::{Neighbour, Queries, Query, Search, TieOrder, Training};
+use super::{Neighbour, Queries, TieOrder};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, ranges};
 use crate::runtime::memory;
+use crate::runtime::simd::Backend;
 
+/// Covers the rounding of `f64` in places and distances, with a margin of a thousand.
+const FLOAT_SLACK: f64 = 1e-8;
 /// A batch's keys and codes are held at once, so both are bounded.
 const BATCH_KEYS: usize = 1 << 21;
 const BATCH_CODES: usize = 1 << 26;
@@ -64,36 +71,25 @@ impl From<Neighbour> for RealNeighbour {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Norm {
-    L1,
-    L2,
-}
-
-impl Norm {
-    /// What a difference adds to the sum that searches compare.
-    #[inline(always)]
-    fn term(self, difference: f64) -> f64 {
-        if self == Self::L1 { difference.abs() } else { difference * difference }
-    }
-
-    #[inline(always)]
-    fn length(self, sum: f64) -> f64 {
-        if self == Self::L1 { sum } else { sum.sqrt() }
-    }
-}
-
 pub struct RealNeighbours {
     metric: RealMetric,
-    coding: Coding,
-    /// The rows' codes.
-    training: Training,
+    filter: Filter,
     /// Unless the codes stand for them.
     rows: Option<Reals<'static>>,
     units: Vec<Unit>,
-    /// Only the one for the coding's norm is used.
-    by_l1: Chooser<Manhattan>,
-    by_l2: Chooser<Euclidean>,
+}
+
+enum Filter {
+    Cascade(Box<Cascade>),
+    Tree(Tree),
+}
+
+/// What the queries of one batch share.
+struct Batch<'a> {
+    backend: Backend,
+    metric: RealMetric,
+    rows: Points<'a>,
+    queries: Points<'a>,
 }
 
 impl RealNeighbours {
@@ -101,18 +97,18 @@ impl RealNeighbours {
     pub fn new(job: &Job, rows: &Reals, metric: RealMetric, ties: TieOrder) -> Result<Self> {
         assert_eq!(rows.len(), ties.len());
         let units = points::units(job, metric, rows)?;
-        let (coding, codes) = Coding::fit(job, metric, rows, Points::new(rows, &units))?;
-        let rows = coding.levels.is_none().then(|| rows.copy(job)).transpose()?;
-        let (by_l1, by_l2) = (Chooser::new(), Chooser::new());
-        Ok(Self {
-            metric,
-            coding,
-            training: Training { rows: codes, ties },
-            rows,
-            units,
-            by_l1,
-            by_l2,
-        })
+        let points = Points::new(rows, &units);
+        let filter = if rows.width() <= tree::MAX_WIDTH {
+            rows.check_finite(job)?;
+            Filter::Tree(Tree::new(job, &points, ties)?)
+        } else {
+            Filter::Cascade(Cascade::new(Coding::fit(job, metric, rows, points)?, ties).into())
+        };
+        let mut neighbours = Self { metric, filter, rows: None, units };
+        if !neighbours.is_on_levels() {
+            neighbours.rows = Some(rows.copy(job)?);
+        }
+        Ok(neighbours)
     }
 
     /// The rows that it was given, though perhaps in a narrower type.
@@ -125,19 +121,17 @@ impl RealNeighbours {
 
     /// Whether the rows were bytes under one scale and offset.
     pub fn is_on_levels(&self) -> bool {
-        self.coding.levels.is_some()
+        self.cascade().is_some_and(|cascade| cascade.coding.levels.is_some())
     }
 
+    /// How the queries so far were answered, where there is a choice.
     pub fn usage(&self) -> Usage {
-        if self.coding.norm == Norm::L1 { self.by_l1.usage() } else { self.by_l2.usage() }
+        self.cascade().map(Cascade::usage).unwrap_or_default()
     }
 
     /// Builds the index now, which searches otherwise do once they have paid for it.
     pub fn build_index(&self, job: &Job) -> Result<()> {
-        match self.coding.norm {
-            Norm::L1 => self.by_l1.build(job, &self.training),
-            Norm::L2 => self.by_l2.build(job, &self.training),
-        }
+        self.cascade().map_or(Ok(()), |cascade| cascade.build_index(job))
     }
 
     /// Hands `sink` the k nearest rows to each query in turn, nearest first. There must be that many.
@@ -153,7 +147,7 @@ impl RealNeighbours {
         let (points, rows, searched) = match queries {
             Queries::Own(rows) => (self.points(), rows, k + 1),
             Queries::Rows(rows) => {
-                (units, all) = (points::units(job, self.metric, rows)?, numbers(rows)?);
+                (units, all) = (self.units_of(job, rows)?, numbers(rows)?);
                 (Points::new(rows, &units), &all[..], k)
             }
         };
@@ -163,7 +157,7 @@ impl RealNeighbours {
             let kept = keys.chunks_mut(room).map(|keys| Kept::Nearest(TopK::new(searched, keys)));
             self.search(job, (points, rows), searched, kept)?;
             for (&query, keys) in rows.iter().zip(keys.chunks(room)) {
-                let nearest = keys.iter().map(|&key| refine::neighbour(key, &self.training.ties));
+                let nearest = keys.iter().map(|&key| kept::neighbour(key, self.ties()));
                 found.clear();
                 found.extend(nearest.filter(|n| searched == k || n.row != query).take(k));
                 sink(&found);
@@ -180,14 +174,15 @@ impl RealNeighbours {
         mut sink: impl FnMut(&mut [RealNeighbour]) -> Result<()>,
     ) -> Result<()> {
         assert_eq!(queries.len(), radii.len());
-        let (units, all) = (points::units(job, self.metric, queries)?, numbers(queries)?);
+        let (units, all) = (self.units_of(job, queries)?, numbers(queries)?);
         for part in ranges(all.len(), self.batch_size(1)) {
             let mut found = memory::collect(part.clone().map(|_| Ok(Vec::new())))?;
             let kept = radii[part.clone()].iter().zip(&mut found).map(|(&r, f)| Kept::Within(r, f));
             self.search(job, (Points::new(queries, &units), &all[part]), LIKELY_WITHIN, kept)?;
             for keys in found {
-                let ties = &self.training.ties;
-                sink(&mut memory::collect(keys?.iter().map(|&key| refine::neighbour(key, ties)))?)?;
+                sink(&mut memory::collect(
+                    keys?.iter().map(|&key| kept::neighbour(key, self.ties())),
+                )?)?;
                 job.check()?;
             }
         }
@@ -195,7 +190,7 @@ impl RealNeighbours {
     }
 
     fn batch_size(&self, keys: usize) -> usize {
-        (BATCH_KEYS / keys).min(BATCH_CODES / self.training.rows.width()).clamp(1, BATCH_QUERIES)
+        (BATCH_KEYS / keys).min(BATCH_CODES / self.points().width()).clamp(1, BATCH_QUERIES)
     }
 
     fn search<'a>(
@@ -205,27 +200,42 @@ impl RealNeighbours {
         k: usize,
         kept: impl ExactSizeIterator<Item = Kept<'a>>,
     ) -> Result<()> {
-        let (codes, placings) = self.coding.place(job, queries, rows)?;
-        let batch = Batch { backend: job.backend, neighbours: self, queries };
-        let queries = memory::collect(kept.enumerate().map(|(number, kept)| Query {
-            row: codes.padded(number),
-            collector: Refiner::new(&batch, rows[number] as usize, &placings[number], kept),
-        }))?;
-        let search = Search { job, training: &self.training, k };
-        match self.coding.norm {
-            Norm::L1 => self.by_l1.search(&search, queries),
-            Norm::L2 => self.by_l2.search(&search, queries),
+        let batch =
+            &Batch { backend: job.backend, metric: self.metric, rows: self.points(), queries };
+        match &self.filter {
+            Filter::Cascade(cascade) => cascade.search(job, (batch, rows), k, kept),
+            Filter::Tree(tree) => {
+                tree.search(job, batch, &mut memory::collect(rows.iter().copied().zip(kept))?)
+            }
         }
     }
 
-    #[inline(always)]
-    fn points(&self) -> Points<'_> {
-        match (&self.rows, &self.coding.levels) {
-            (Some(rows), _) => Points::new(rows, &self.units),
-            (None, levels) => {
-                Points::Coded(&self.training.rows, levels.as_ref().expect("one is kept"))
-            }
+    /// The cascade refuses values that are not finite as it codes them, and the tree does not.
+    fn units_of(&self, job: &Job, queries: &Reals) -> Result<Vec<Unit>> {
+        if self.cascade().is_none() {
+            queries.check_finite(job)?;
         }
+        points::units(job, self.metric, queries)
+    }
+
+    fn cascade(&self) -> Option<&Cascade> {
+        if let Filter::Cascade(cascade) = &self.filter { Some(cascade) } else { None }
+    }
+
+    fn ties(&self) -> &TieOrder {
+        match &self.filter {
+            Filter::Cascade(cascade) => &cascade.training.ties,
+            Filter::Tree(tree) => &tree.ties,
+        }
+    }
+
+    fn points(&self) -> Points<'_> {
+        let coded = || {
+            let Cascade { coding, training, .. } = self.cascade()?;
+            Some(Points::Coded(&training.rows, coding.levels.as_ref()?))
+        };
+        let kept = self.rows.as_ref().map(|rows| Points::new(rows, &self.units));
+        kept.or_else(coded).expect("the rows are kept unless they are on levels")
     }
 }
 

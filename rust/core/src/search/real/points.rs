@@ -55,20 +55,27 @@ impl<'a> Points<'a> {
 
     #[inline(always)]
     pub fn read(&self, row: usize, into: &mut [f64]) {
+        self.update(row, into, |_, value| value);
+    }
+
+    /// Gives each of the `places` what `new` makes of it and the point's coordinate.
+    #[inline(always)]
+    fn update(&self, row: usize, places: &mut [f64], new: impl Fn(f64, f64) -> f64) {
         match self {
-            Self::Plain(rows) => rows.read(row, into),
+            Self::Plain(rows) => rows.update(row, places, new),
             Self::Directions(rows, units) => {
-                rows.read(row, into);
                 let [boost, inverse] = units[row];
-                into.iter_mut().for_each(|value| *value = *value * boost * inverse);
+                rows.update(row, places, |old, value| new(old, value * boost * inverse));
             }
             Self::Coded(codes, levels) => {
-                let codes = codes.bytes(row);
-                into.iter_mut().zip(codes).for_each(|(to, &code)| *to = levels.value(code));
+                for (place, &code) in places.iter_mut().zip(codes.bytes(row)) {
+                    *place = new(*place, levels.value(code));
+                }
             }
         }
     }
 
+    #[inline(always)]
     fn is_zero(&self, row: usize) -> bool {
         matches!(self, Self::Directions(_, units) if units[row][1] == 0.0)
     }
@@ -90,22 +97,28 @@ pub fn units(job: &Job, metric: RealMetric, rows: &Reals) -> Result<Vec<Unit>> {
     Ok(units)
 }
 
-/// `scratch` has room for two rows.
+/// `gaps` is room for a row.
 #[inline(always)]
 pub fn distance(
     metric: RealMetric,
     (a, i): (&Points, usize),
     (b, j): (&Points, usize),
-    scratch: &mut [f64],
+    gaps: &mut [f64],
 ) -> f64 {
-    let (gaps, others) = scratch.split_at_mut(a.width());
+    // As in scikit-learn, a row without a direction is at right angles to all.
+    if a.is_zero(i) || b.is_zero(j) {
+        return 1.0;
+    }
     a.read(i, gaps);
-    b.read(j, others);
-    gaps.iter_mut().zip(others).for_each(|(value, other)| *value -= *other);
+    b.update(j, gaps, |gap, value| gap - value);
+    from_gaps(metric, gaps)
+}
+
+/// The distance of points whose coordinates are this far apart.
+#[inline(always)]
+pub fn from_gaps(metric: RealMetric, gaps: &[f64]) -> f64 {
     match metric {
         RealMetric::Manhattan => sum(gaps, f64::abs),
-        // As in scikit-learn, a row without a direction is at right angles to all.
-        RealMetric::Cosine if a.is_zero(i) || b.is_zero(j) => 1.0,
         // Unlike 1 - a·b, this keeps its precision for the nearest rows.
         RealMetric::Cosine => (sum(gaps, |gap| gap * gap) / 2.0).min(2.0),
         RealMetric::Euclidean => length(gaps),

@@ -3,57 +3,26 @@
 
 use std::cell::Cell;
 
+use super::cascade::Cascade;
 use super::coding::Placing;
-use super::points::{Points, distance};
-use super::{Norm, RealMetric, RealNeighbour, RealNeighbours};
-use crate::runtime::error::Result;
-use crate::runtime::memory;
-use crate::runtime::simd::{Backend, Simd, dispatch};
-use crate::search::TieOrder;
-use crate::search::collector::{Collector, Key, TopK, key, split};
+use super::kept::{Kept, split_real};
+use super::points::distance;
+use super::{Batch, FLOAT_SLACK, RealMetric};
+use crate::runtime::simd::{Simd, dispatch};
+use crate::search::collector::{Collector, Key, key, split};
 
-/// Covers the rounding of `f64` in places and distances, with a margin of a thousand.
-const FLOAT_SLACK: f64 = 1e-8;
+/// Past this much of a row, the CPU has seen that it is being read.
+const PREFETCHED_BYTES: usize = 4096;
 /// A shorter difference of directions may underflow to a cosine distance of 0.
 const LEAST_CHORD: f64 = 1e-150;
 
 thread_local! {
-    /// Room to widen two rows. One for each query would take more memory than the queries.
+    /// Room to widen a row. One for each query would take more memory than the queries.
     static SCRATCH: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
 }
 
-/// From the top: the bits of a distance, a rank, and the distance of the codes. Plain integer order
-/// is the order of neighbours.
-pub type RealKey = u128;
-
-fn real_key(distance: f64, rank: u32, coded: u32) -> RealKey {
-    RealKey::from(distance.to_bits()) << 64 | RealKey::from(key(rank, coded))
-}
-
-fn split_real(key: RealKey) -> (f64, u32, u32) {
-    let (rank, coded) = split(key as Key);
-    (f64::from_bits((key >> 64) as u64), rank, coded)
-}
-
-pub fn neighbour(key: RealKey, ties: &TieOrder) -> RealNeighbour {
-    let (distance, rank, _) = split_real(key);
-    RealNeighbour { row: ties.row(rank), distance }
-}
-
-pub enum Kept<'a> {
-    Nearest(TopK<'a, RealKey>),
-    /// An error in place of the keys means that they did not fit in memory.
-    Within(f64, &'a mut Result<Vec<RealKey>>),
-}
-
-/// What the queries of one batch share.
-pub struct Batch<'a> {
-    pub backend: Backend,
-    pub neighbours: &'a RealNeighbours,
-    pub queries: Points<'a>,
-}
-
 pub struct Refiner<'a> {
+    cascade: &'a Cascade,
     batch: &'a Batch<'a>,
     query: usize,
     placing: &'a Placing,
@@ -64,38 +33,32 @@ pub struct Refiner<'a> {
 }
 
 impl<'a> Refiner<'a> {
-    pub fn new(batch: &'a Batch, query: usize, placing: &'a Placing, kept: Kept<'a>) -> Self {
-        let mut refiner = Self { batch, query, placing, kept, reach: 0.0, cutoff: 0 };
+    pub fn new(
+        (cascade, batch): (&'a Cascade, &'a Batch),
+        query: usize,
+        placing: &'a Placing,
+        kept: Kept<'a>,
+    ) -> Self {
+        let mut refiner = Self { cascade, batch, query, placing, kept, reach: 0.0, cutoff: 0 };
         refiner.tighten();
         refiner
     }
 
     /// The most that rounding can have added to a distance of codes, in steps.
     fn error(&self) -> f64 {
-        self.batch.neighbours.coding.error + self.placing.error + FLOAT_SLACK
-    }
-
-    /// Whether the distance of the codes is the distance itself, in steps.
-    fn is_exact(&self) -> bool {
-        let RealNeighbours { metric, coding, .. } = self.batch.neighbours;
-        self.placing.is_on_levels && (*metric == RealMetric::Manhattan) == (coding.norm == Norm::L1)
+        self.cascade.coding.error + self.placing.error + FLOAT_SLACK
     }
 
     fn tighten(&mut self) {
-        let RealNeighbours { metric, coding, .. } = self.batch.neighbours;
-        let farthest = match &self.kept {
-            Kept::Within(radius, _) => *radius,
-            Kept::Nearest(top) if top.cutoff() == RealKey::MAX => f64::INFINITY,
-            Kept::Nearest(top) => {
-                let (distance, rank, coded) = split_real(top.cutoff());
-                // Here ties can be told from codes alone, and duplicates tie by the thousand.
-                if self.is_exact() || (distance == 0.0 && *metric != RealMetric::Cosine) {
-                    (self.reach, self.cutoff) = (f64::INFINITY, key(coded, rank));
-                    return;
-                }
-                distance
+        let (metric, coding) = (self.batch.metric, &self.cascade.coding);
+        if let Some((distance, rank, coded)) = self.kept.last().map(split_real) {
+            // Here ties can be told from codes alone, and duplicates tie by the thousand.
+            if self.placing.is_on_levels || (distance == 0.0 && metric != RealMetric::Cosine) {
+                (self.reach, self.cutoff) = (f64::INFINITY, key(coded, rank));
+                return;
             }
-        };
+        }
+        let farthest = self.kept.farthest();
         let length = match metric {
             RealMetric::Cosine => (2.0 * farthest).sqrt() + LEAST_CHORD,
             RealMetric::Euclidean | RealMetric::Manhattan => farthest,
@@ -107,7 +70,7 @@ impl<'a> Refiner<'a> {
     /// Adds back what clamping took from the query's distance to a row that is inside the windows.
     /// Without this, one outlying value would have the query measure every row.
     fn is_out_of_reach(&self, row: usize, coded: u32) -> bool {
-        let RealNeighbours { training, coding, .. } = self.batch.neighbours;
+        let Cascade { training, coding, .. } = self.cascade;
         let (norm, codes) = (coding.norm, training.rows.bytes(row));
         let mut least = norm.term((norm.length(coded.into()) - self.error()).max(0.0));
         for outlier in &self.placing.outliers {
@@ -121,35 +84,26 @@ impl<'a> Refiner<'a> {
 
     #[inline(never)]
     fn refine(&mut self, coded: u32, rank: u32) {
-        let Batch { backend, neighbours, queries } = self.batch;
-        let (coding, row) = (&neighbours.coding, neighbours.training.ties.row(rank) as usize);
-        let distance = if self.is_exact() {
+        let (Batch { backend, metric, rows, queries }, coding) = (self.batch, &self.cascade.coding);
+        let row = self.cascade.training.ties.row(rank) as usize;
+        let distance = if self.placing.is_on_levels {
             coding.norm.length(coded.into()) * coding.grid.step
         } else if self.placing.outliers.is_empty() || !self.is_out_of_reach(row, coded) {
-            let (rows, mut scratch) = (neighbours.points(), SCRATCH.take());
-            scratch.resize(2 * rows.width(), 0.0);
+            let (stored, mut gaps) = (rows.stored(row), SCRATCH.take());
+            gaps.resize(rows.width(), 0.0);
             let distance = dispatch!(*backend, |simd| {
-                simd.prefetch(rows.stored(row));
-                distance(neighbours.metric, (queries, self.query), (&rows, row), &mut scratch)
+                simd.prefetch(&stored[..stored.len().min(PREFETCHED_BYTES)]);
+                distance(*metric, (queries, self.query), (rows, row), &mut gaps)
             });
-            SCRATCH.set(scratch);
+            SCRATCH.set(gaps);
             distance
         } else {
             return;
         };
-        let key = real_key(distance, rank, coded);
-        match &mut self.kept {
-            Kept::Nearest(top) if key < top.cutoff() => {
-                top.offer(key);
-                self.tighten();
-            }
-            Kept::Within(radius, found) if distance <= *radius => {
-                let push = |keys: &mut Vec<_>| memory::reserve(keys, 1).map(|()| keys.push(key));
-                if let Ok(Err(error)) = found.as_mut().map(push) {
-                    **found = Err(error);
-                }
-            }
-            _ => {}
+        let last = self.kept.last();
+        self.kept.offer(distance, rank, coded);
+        if self.kept.last() != last {
+            self.tighten();
         }
     }
 }
@@ -169,17 +123,11 @@ impl Collector for Refiner<'_> {
     }
 
     fn restart(&mut self) {
-        match &mut self.kept {
-            Kept::Nearest(top) => top.restart(),
-            Kept::Within(_, found) => **found = Ok(Vec::new()),
-        }
+        self.kept.restart();
         self.tighten();
     }
 
     fn finish(&mut self) {
-        match &mut self.kept {
-            Kept::Nearest(top) => top.finish(),
-            Kept::Within(_, found) => found.iter_mut().for_each(|keys| keys.sort_unstable()),
-        }
+        self.kept.finish();
     }
 }

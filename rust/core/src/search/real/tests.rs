@@ -85,7 +85,7 @@ fn measure_all(
 ) -> Vec<Vec<RealNeighbour>> {
     let [of_rows, of_queries] = [rows, queries].map(|rows| units(job, metric, rows).unwrap());
     let (a, b) = (Points::new(queries, &of_queries), Points::new(rows, &of_rows));
-    let mut scratch = vec![0.0; 2 * rows.width()];
+    let mut scratch = vec![0.0; rows.width()];
     let sorted = |query| {
         let mut all = Vec::from_iter((0..rows.len() as u32).map(|row| RealNeighbour {
             row,
@@ -218,15 +218,19 @@ fn values_that_are_not_finite_are_refused_with_their_place() {
         .into_iter()
         .flat_map(|m| [f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(|x| (m, x)))
     {
-        // With so few levels, the lowest and the highest code are never met.
-        let mut values = Vec::from_iter((0..30_000).map(|place| f64::from(place % 7) / 3.0));
-        let search = fit(job, &Reals::new(f64::values(&values), 3), metric);
-        values[29_995] = odd;
-        let rows = Reals::new(f64::values(&values), 3);
-        let refusals = [
-            RealNeighbours::new(job, &rows, metric, TieOrder::by_number(10_000)).map(drop),
-            search.nearest(job, Queries::Rows(&rows), 1, |_| ()),
-        ];
-        refusals.into_iter().for_each(|r| assert_eq!(r.unwrap_err().place, Place::Value(29_995)));
+        for width in [3, 6] {
+            // With so few levels, the lowest and the highest code are never met.
+            let mut values = Vec::from_iter((0..30_000).map(|place| f64::from(place % 7) / 3.0));
+            let search = fit(job, &Reals::new(f64::values(&values), width), metric);
+            values[29_990] = odd;
+            let rows = Reals::new(f64::values(&values), width);
+            let refusals = [
+                RealNeighbours::new(job, &rows, metric, TieOrder::by_number(rows.len())).map(drop),
+                search.nearest(job, Queries::Rows(&rows), 1, |_| ()),
+            ];
+            refusals
+                .into_iter()
+                .for_each(|r| assert_eq!(r.unwrap_err().place, Place::Value(29_990)));
+        }
     }
 }

@@ -91,9 +91,14 @@ impl<'a> Reals<'a> {
 
     #[inline(always)]
     pub fn read(&self, row: usize, into: &mut [f64]) {
+        self.update(row, into, |_, value| value);
+    }
+
+    #[inline(always)]
+    pub(super) fn update(&self, row: usize, into: &mut [f64], new: impl Fn(f64, f64) -> f64) {
         with_values!(&self.values, |values| {
             for (to, value) in into.iter_mut().zip(&values[row * self.width..]) {
-                *to = value.widen();
+                *to = new(*to, value.widen());
             }
         });
     }
