@@ -1,6 +1,8 @@
 """Which of a table's columns are the label, the pixels and the ids, and what its cells mean."""
 
+from itertools import product
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -286,6 +288,12 @@ def test_fractions_that_are_no_bytes_are_never_rounded_to_them(divisor, decimals
 def test_a_broken_first_row_is_not_taken_for_a_title(names, row, x, y):
     save(y, x, names=["\n".join(filter(None, [",".join(names), row]))])
     assert_refused("a.csv", f"row {1 + bool(names)}\\b")
+
+
+def test_a_spreadsheets_letters_name_nothing(x, y):
+    letters = ["".join(name) for n in (1, 2, 3) for name in product(ascii_uppercase, repeat=n)]
+    assert_loads(save(y, x, names=letters[:785]), x, y)
+    assert_loads(save(x, y, names=[*letters[:784], "label"]), x, y)
 
 
 def test_sparse_arff_is_named():

@@ -174,9 +174,12 @@ fn roles(header: &Header) -> Vec<Role> {
             && (says_pixel(column) || !most_say_pixel)
     };
     let is_mostly_numbered = 2 * (0..header.width).filter(|&c| in_series(c)).count() > header.width;
+    // Among a spreadsheet's own letters, "Y" is no label and "ID" no id.
+    let alphabet = Vec::from_iter(('a'..='z').map(String::from));
+    let is_lettered = header.names.windows(alphabet.len()).any(|run| run == alphabet);
     let role = |(column, name): (usize, &String)| match () {
         () if column < leading => Role::Id,
-        () if in_series(column) => Role::Pixel,
+        () if in_series(column) || (is_lettered && name.len() <= 3) => Role::Pixel,
         () if is_label_name(name) => Role::Label,
         () if is_id_name(name) => Role::Id,
         // Among other measurements, a width or a weight is one too.
