@@ -169,7 +169,7 @@ def _in_order(labels: Sequence[Any]) -> memoryview | array[int]:
     """An int64 for each label, which sorts as the label does."""
     if isinstance(labels, memoryview) and labels.format == "q":
         return labels
-    if isinstance(labels, bytes):
+    if isinstance(labels, bytes | memoryview):
         return array("q", list(labels))
     try:
         places = {label: place for place, label in enumerate(sorted(set(labels)))}
