@@ -1,7 +1,7 @@
 """Draw the examples that are added to MNIST: `python samples/draw_forms.py`.
 
 Each form in `forms.py` is drawn many times by `pen.py`, and normalised as any picture is. A drawn
-digit is left out if it would vote on one of MNIST's training images for the wrong label.
+digit is left out if it is among the `BERTH` nearest to an MNIST training image of another label.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from digits_knn.pictures import decode, find_writing
 from digits_knn.samples import DIGIT_SHAPE, Samples
 
 COPIES_OF_A_DIGIT, COPIES_OF_ANOTHER_MARK = 150, 100
+BERTH = 16
 
 
 def copies(name: str, form: str, count: int) -> Iterator[np.ndarray]:
@@ -39,10 +40,10 @@ def drawn(named: dict[str, str], count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def harmless(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The numbers of the drawn digits that mislead no vote on MNIST's training set."""
+    """The numbers of the drawn digits that keep clear of MNIST's other digits."""
     x, y, _, _ = load_mnist()
     every_label = np.concatenate([y, labels])
-    model = KNNClassifier(3, strategy="elastic").fit(np.concatenate([x, images]), every_label)
+    model = KNNClassifier(BERTH, strategy="elastic").fit(np.concatenate([x, images]), every_label)
     nearest = model.kneighbors(return_distance=False)[: len(x)]
     misleading = nearest[every_label[nearest] != y[:, None]] - len(x)
     return np.setdiff1d(np.arange(len(images)), misleading)
