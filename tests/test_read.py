@@ -117,6 +117,16 @@ def test_predict_refuses_what_is_not_one_digit(text, cause):
     assert cause in refusal("predict", save(text, "a.png"))
 
 
+def test_predict_refuses_a_digit_in_doubt(mnist):
+    for number, image in enumerate(mnist[2][:1000]):
+        Image.fromarray(image).save(f"{number}.png")
+    result = run("predict", ".")
+    unclear = result.stderr.decode().count("unclear digit")
+    assert 0 < unclear <= 15
+    answers = [line.split("\t") for line in result.stdout.decode().splitlines()]
+    assert sum(mnist[3][int(Path(path).stem)] == int(digit) for path, digit, _ in answers) >= 980
+
+
 def test_with_another_training_set_predict_refuses_only_several_digits():
     for letter in "HX":
         save(letter, f"letters/{letter}/1.png")
@@ -159,4 +169,4 @@ def test_peoples_cheques(shared):
     labels = {file: label for file, label, _ in rows if "cheques" in file}
     readings = json.loads(run("read", "--json", *labels, cwd=folder).stdout)
     right = [r for r in readings if re.sub(r"\D", "", r["text"]) == labels[r["path"]]]
-    assert len(right) >= 0.75 * len(labels)
+    assert len(right) >= 0.79 * len(labels)

@@ -75,6 +75,23 @@ def share_read(texts, picture):
     )
 
 
+def test_a_tables_rules_part_its_numbers():
+    mask = Image.new("L", (520, 330))
+    for row, column in np.ndindex(3, 4):
+        number = written(f"{row + 2}{column + 5}", gap=0.2)
+        mask.paste(255, (50 + 104 * column, 50 + 80 * row), number.crop(number.getbbox()))
+    table = ruled(on_paper(mask), rows=range(35, 300, 80), columns=range(44, 500, 104), grey=90)
+    assert read_numbers(table).text == "25 26 27 28\n35 36 37 38\n45 46 47 48"
+
+
+def test_digits_that_stand_apart_are_numbers_of_their_own():
+    assert read_numbers(on_paper(written("20416", gap=0.8))).text == "2 0 4 1 6"
+
+
+def test_a_word_has_no_digits():
+    assert read_numbers(on_paper(written("HX0H 25"))).text == "???? 25"
+
+
 def test_touching_digits():
     def touching(text, seed):
         return on_paper(written(text, gap=-0.08, seed=seed))

@@ -27,6 +27,8 @@ MAX_PIXELS = 250_000_000
 
 # Pictures are reduced to between this and four times it, which keeps a full page legible.
 _WORKING_PIXELS = 2_000_000
+# A colour that varies by less holds only the paper's texture.
+_VIVID = 80
 
 if process.is_command:
     # Phone photos now exceed Pillow's limit. It warns above this, and refuses above twice this.
@@ -164,7 +166,10 @@ def _greys(image: Image.Image) -> Iterator[Image.Image]:
     yield image.convert("L")
     if image.mode != "L":
         # Ink as bright as its paper differs from it in one of the colours.
-        yield from image.split()[:3]
+        for colour in image.split()[:3]:
+            low, high = cast("tuple[int, int]", colour.getextrema())
+            if high - low >= _VIVID:
+                yield colour
 
 
 def _is_sheet(alpha: Image.Image) -> bool:

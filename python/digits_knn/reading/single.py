@@ -6,6 +6,9 @@ from digits_knn.pictures import Page
 from digits_knn.reading.judge import Judge, bundled_judge, no_digit
 from digits_knn.reading.results import Reading
 
+# Below this, an answer is about as often wrong as right.
+_LEAST_CONFIDENCE = 0.55
+
 
 def single_digits(pages: Sequence[Page], judge: Judge) -> list[bytes | ValueError]:
     """The image of each page's one digit, or why there is no such thing."""
@@ -32,6 +35,11 @@ def _digit(page: Page, reading: Reading) -> bytes | ValueError:
     marks = [mark for number in reading.numbers for mark in number.marks]
     if len(marks) > 1 or reading.text.startswith("-"):
         return ValueError(f"{page.name}: holds other marks beside a digit; use `digits-knn read`")
+    if marks[0].confidence < _LEAST_CONFIDENCE:
+        return ValueError(
+            f"{page.name}: unclear digit: it may be a {marks[0].text}, but that is in doubt; "
+            "`digits-knn read` prints the likeliest"
+        )
     return marks[0].image
 
 

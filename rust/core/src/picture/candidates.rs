@@ -12,7 +12,7 @@ use super::strokes::Strokes;
 const MAX_PARTS: usize = 10;
 /// These are in heights of the line's digits.
 const MAX_GAP: f32 = 0.45;
-const MAX_WIDTH: f32 = 1.7;
+const MAX_WIDTH: f32 = 1.9;
 const MIN_HEIGHT: f32 = 0.3;
 /// The strokes of a usual digit are this many times as long as it is tall.
 const USUAL_LENGTH: f32 = 2.5;
@@ -31,6 +31,8 @@ pub struct Shape {
     pub foot: f32,
     /// 1 for a usual digit.
     pub ink: f32,
+    /// The width of the pen.
+    pub pen: f32,
 }
 
 impl Shape {
@@ -47,6 +49,7 @@ impl Shape {
             bottom: (bounds.bottom as f32 - head) / unit,
             foot: (foot - head) / unit,
             ink: strokes.area as f32 / (USUAL_LENGTH * unit * pen),
+            pen: pen / unit,
         }
     }
 
@@ -74,8 +77,8 @@ impl Shape {
             right: self.right.max(other.right),
             top: self.top.min(other.top),
             bottom: self.bottom.max(other.bottom),
-            foot: self.foot,
             ink: self.ink + other.ink,
+            ..self
         }
     }
 }
@@ -94,6 +97,12 @@ pub struct Candidate {
     pub is_alone: bool,
 }
 
+impl Candidate {
+    pub fn is_cut(&self) -> bool {
+        self.cuts != [0.0; 2]
+    }
+}
+
 /// A line of writing, ready to be judged.
 #[derive(Default)]
 pub struct Row {
@@ -105,6 +114,8 @@ pub struct Row {
     pub images: Vec<Image>,
     /// Points and dashes that stand clear, and so are no part of any digit.
     pub signs: Vec<Shape>,
+    /// The columns at which a table's rules part its cells.
+    pub walls: Vec<f32>,
 }
 
 impl Row {
@@ -158,7 +169,7 @@ pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, pen: f32) -> Row {
         }
     }
     let parts = shapes.into_iter().zip(parts.iter().map(|part| part.piece)).collect();
-    Row { parts, candidates, images, signs: signs.clone() }
+    Row { parts, candidates, images, signs: signs.clone(), walls: line.walls.clone() }
 }
 
 /// The cuts that bound some parts on the left and right, and how many pieces they come from.

@@ -1,46 +1,53 @@
 //! What it costs to read some ink in some way. A reading's chance falls as e to its total cost.
 //!
-//! The weights are those that made the right readings of people's pictures likeliest, on half of
+//! The weights are those that made the right readings of people's pictures likeliest, on part of
 //! the pictures that docs/pictures.md describes. Other drawn forms, or another way of rendering,
 //! would want them fitted again.
 
 use super::candidates::{Candidate, Shape};
 use super::evidence::Evidence;
 
-const DIGIT: f32 = 1.48;
-const DISTANCE: f32 = 1.58;
+const DIGIT: f32 = 2.63;
+const DISTANCE: f32 = 1.04;
 /// Ink is paid for by its distance, so that more digits do not cost more merely by being more.
-const INK_DISTANCE: f32 = 3.31;
-const INK: f32 = -10.45;
+const INK_DISTANCE: f32 = 3.92;
+const INK: f32 = -6.11;
+/// Past a point, further is hardly worse.
+const FAR: f32 = -0.98;
 /// For each step of distance by which another digit is nearer, or something that is none.
-const BEHIND_DIGIT: f32 = 3.1;
-const BEHIND_OTHER: f32 = 0.18;
-/// Any stray stroke is near some 1.
-const ONE: f32 = 2.82;
-const ONE_DISTANCE: f32 = -1.65;
-const FLAT_ONE: f32 = 2.92;
+const BEHIND_DIGIT: f32 = 2.15;
+const BEHIND_OTHER: f32 = 1.72;
+/// More for a mark that stands alone: among digits, an odd one is likelier to be a digit too.
+const BEHIND_OTHER_ALONE: f32 = 3.0;
+
+const WIDE: f32 = 3.31;
+const LOW: f32 = 3.11;
+const HIGH: f32 = 10.1;
+const BLOT: f32 = 9.58;
+const JOIN: f32 = 1.15;
+const OVERLAP: f32 = 3.45;
+
 /// Zeros are often small, and joined to each other.
-const ZERO: f32 = 0.36;
-const SMALL_ZERO: f32 = -2.65;
-const JOINED_ZERO: f32 = -1.94;
-const TALL: f32 = 3.66;
-const WIDE: f32 = 3.98;
-const LOW: f32 = 6.14;
-const HIGH: f32 = 9.51;
-const CUT: f32 = 0.24;
-const OVERLAP: f32 = 3.52;
-const DIGIT_ALONE: f32 = -0.91;
+const SMALL_ZERO: f32 = -3.09;
+const JOINED_ZERO: f32 = -2.04;
+/// Any stray stroke is near some 1, and any tangle near some 8.
+const ONE: f32 = 1.34;
+const ONE_DISTANCE: f32 = -1.05;
+const FLAT_ONE: f32 = 3.91;
+const EIGHT: f32 = 0.68;
 
-const OTHER: f32 = -0.13;
-const OTHER_DISTANCE: f32 = 5.62;
-const OTHER_UNLIKE_DIGITS: f32 = -3.67;
-const OTHER_INK: f32 = 3.16;
-const OTHER_PIECE: f32 = 4.29;
-const OTHER_ALONE: f32 = -5.88;
+const OTHER: f32 = 8.69;
+const OTHER_INK_DISTANCE: f32 = 3.26;
+const OTHER_UNLIKE_DIGITS: f32 = -1.99;
+const OTHER_WIDE: f32 = -3.67;
+const OTHER_CUT: f32 = 1.02;
+const OTHER_OVERLAP: f32 = -0.24;
+const OTHER_PIECE: f32 = 1.56;
+const OTHER_ALONE: f32 = -1.56;
 
-const SCRAP: f32 = -0.24;
-const SCRAP_INK: f32 = 7.29;
-const SCRAP_HEIGHT: f32 = 4.99;
+const SCRAP: f32 = 0.61;
+const SCRAP_INK: f32 = 10.67;
+const SCRAP_HEIGHT: f32 = 6.82;
 /// A taller part, in heights of the line's digits, is never left out.
 const MAX_SCRAP_HEIGHT: f32 = 0.7;
 
@@ -48,35 +55,39 @@ const MAX_SCRAP_HEIGHT: f32 = 0.7;
 pub fn of_digit(candidate: &Candidate, evidence: &Evidence, digit: usize) -> f32 {
     let Candidate { shape, cuts, overlap, is_alone, .. } = candidate;
     let distance = evidence.digits[digit];
-    let likeness = DIGIT
-        + DISTANCE * distance
+    let joins = cuts.iter().filter(|&&cut| cut > 0.0).count() as f32;
+    let likeness = DISTANCE * distance
+        + FAR * excess(distance, 3.3)
         + (INK + INK_DISTANCE * distance) * shape.ink
         + BEHIND_DIGIT * (distance - evidence.best)
-        + BEHIND_OTHER * excess(distance, evidence.other - 0.3);
-    let fit = TALL * excess(shape.height(), 1.2)
-        + WIDE * excess(shape.width(), 0.9)
+        + (BEHIND_OTHER + BEHIND_OTHER_ALONE * f32::from(*is_alone))
+            * excess(distance, evidence.other - 0.3);
+    let fit = WIDE * excess(shape.width(), 0.9)
         + LOW * excess(shape.top, 0.15)
         + HIGH * excess(shape.foot - shape.bottom, 0.15)
-        + CUT * (cuts[0] + cuts[1])
-        + OVERLAP * overlap
-        + DIGIT_ALONE * f32::from(*is_alone);
-    let joins = cuts.iter().filter(|&&cut| cut > 0.0).count() as f32;
+        + JOIN * joins
+        + BLOT * excess(shape.pen, 0.22)
+        + OVERLAP * overlap;
     let habit = match digit {
-        0 => ZERO + SMALL_ZERO * excess(0.9, shape.height()) + JOINED_ZERO * joins,
+        0 => SMALL_ZERO * excess(0.9, shape.height()) + JOINED_ZERO * joins,
         1 => ONE + ONE_DISTANCE * distance + FLAT_ONE * excess(shape.width() / shape.height(), 0.7),
+        8 => EIGHT,
         _ => 0.0,
     };
-    likeness + fit + habit
+    DIGIT + likeness + fit + habit
 }
 
 /// Of reading a candidate as a mark that is no digit.
 pub fn of_other(candidate: &Candidate, evidence: &Evidence) -> f32 {
+    let Candidate { shape, cuts, overlap, pieces, is_alone, .. } = candidate;
     OTHER
-        + OTHER_DISTANCE * evidence.other
+        + OTHER_INK_DISTANCE * shape.ink * evidence.other
         + OTHER_UNLIKE_DIGITS * evidence.best
-        + OTHER_INK * candidate.shape.ink
-        + OTHER_PIECE * (candidate.pieces - 1) as f32
-        + OTHER_ALONE * f32::from(candidate.is_alone)
+        + OTHER_WIDE * excess(shape.width(), 1.0)
+        + OTHER_CUT * (cuts[0] + cuts[1])
+        + OTHER_OVERLAP * overlap
+        + OTHER_PIECE * (pieces - 1) as f32
+        + OTHER_ALONE * f32::from(*is_alone)
 }
 
 /// Of leaving a part out of every digit, if it is small enough for that.

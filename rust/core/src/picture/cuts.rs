@@ -11,7 +11,7 @@ use super::strokes::Strokes;
 /// The leans that writing may have, in tenths of a column for each row.
 const SLANTS: std::ops::RangeInclusive<i8> = -3..=9;
 /// A piece may be several digits if it is this wide for its height.
-const WIDE_PIECE: f32 = 0.7;
+const WIDE_PIECE: f32 = 0.8;
 /// A flatter piece, in heights of the line's digits, is not cut.
 const FLAT_PIECE: f32 = 0.3;
 /// Both sides of a cut keep this many pen widths of the other, as touching digits share a stroke.

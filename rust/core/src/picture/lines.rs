@@ -3,14 +3,19 @@
 use super::pieces::usual_height;
 use super::plane::{best_of, weighted_median};
 use super::rect::Rect;
+use super::straight::Straight;
 use super::strokes::Strokes;
 
 /// A piece of this share of the usual height is a digit's body; lines are strung from these.
-const BODY: f32 = 0.5;
+const BODY: f32 = 0.55;
 /// A body joins a line whose middle is within this many heights of its own.
 const LEVEL: f32 = 0.8;
+/// A lone digit's width over its height. Two above each other are narrower.
+const ONE_DIGIT: std::ops::Range<f32> = 0.38..1.0;
 /// A break in a lone digit is at most this share of its height.
-const MAX_BREAK: f32 = 0.2;
+const MAX_BREAK: f32 = 0.25;
+/// Rules that are closer than this many heights are squared paper, or boxes for single digits.
+const NARROW_CELL: f32 = 1.5;
 /// In rows for each column: 10 degrees.
 const MAX_TILT: f32 = 0.18;
 
@@ -20,6 +25,8 @@ pub struct Line {
     bodies: Vec<Rect>,
     /// The usual height of its digits.
     pub height: f32,
+    /// The columns at which a table's rules part its cells.
+    pub walls: Vec<f32>,
 }
 
 impl Line {
@@ -35,6 +42,20 @@ impl Line {
             weighted_median(weighed).expect("a line has a body")
         };
         (usual(|body| body.top), usual(|body| body.bottom))
+    }
+
+    pub fn find_walls(&mut self, rules: &[Straight]) {
+        let crossings = rules.iter().filter_map(|rule| {
+            let (top, bottom) = self.band(rule.bounds.middle().0);
+            let y = (top + bottom) as usize / 2;
+            (rule.bounds.top..rule.bounds.bottom).contains(&y).then(|| rule.at(y).left as f32)
+        });
+        let mut walls = Vec::from_iter(crossings);
+        walls.sort_by(f32::total_cmp);
+        let cell = weighted_median(walls.windows(2).map(|pair| (pair[1] - pair[0], 1.0)));
+        if cell.is_some_and(|width| width > NARROW_CELL * self.height) {
+            self.walls = walls;
+        }
     }
 
     /// How far a small piece lies from the line, in digit heights, if it is near enough to belong.
@@ -60,8 +81,10 @@ pub fn lines(mut pieces: Vec<Strokes>, pen: f32) -> Vec<Line> {
     let mut lines = strung(large, tilt);
     let mut rest = attach(pieces, &mut lines);
     // Writing that is much smaller than the rest has lines of its own.
-    let small = strung(bodies((BODY * BODY * usual).max(5.0 * pen), &mut rest), tilt);
-    lines.extend(small.into_iter().filter(|line| line.bodies.len() > 1));
+    let has_neighbours =
+        |line: &Line| line.bodies.windows(2).any(|pair| pair[0].gap(pair[1]) < line.height);
+    let small = strung(bodies((BODY / 2.0 * usual).max(5.0 * pen), &mut rest), tilt);
+    lines.extend(small.into_iter().filter(has_neighbours));
     attach(rest, &mut lines);
     let level = |line: &Line| {
         let (x, y) = line.bodies[0].middle();
@@ -90,12 +113,23 @@ fn as_one_digit(mut lines: Vec<Line>) -> Vec<Line> {
         && upper.bodies.len() + lower.bodies.len() <= 3
     {
         let [a, b] = [upper, lower].map(|line| {
-            line.bodies.iter().copied().reduce(Rect::union).expect("a line has a body")
+            line.pieces
+                .iter()
+                .map(|piece| piece.bounds)
+                .reduce(Rect::union)
+                .expect("a line has a body")
         });
         let both = a.union(b);
-        if both.width() < both.height() && a.gap(b) < MAX_BREAK * both.height() as f32 {
+        if ONE_DIGIT.contains(&(both.width() as f32 / both.height() as f32))
+            && a.gap(b) < MAX_BREAK * both.height() as f32
+        {
             let pieces = lines.drain(..).flat_map(|line| line.pieces).collect();
-            lines.push(Line { pieces, bodies: vec![both], height: both.height() as f32 });
+            lines.push(Line {
+                pieces,
+                bodies: vec![both],
+                height: both.height() as f32,
+                walls: vec![],
+            });
         }
     }
     lines
@@ -147,7 +181,12 @@ fn strung(mut bodies: Vec<Strokes>, tilt: f32) -> Vec<Line> {
     }
     let line = |pieces: Vec<Strokes>| {
         let height = usual_height(&pieces).expect("a row has a body");
-        Line { bodies: pieces.iter().map(|body| body.bounds).collect(), pieces, height }
+        Line {
+            bodies: pieces.iter().map(|body| body.bounds).collect(),
+            pieces,
+            height,
+            walls: vec![],
+        }
     };
     rows.into_iter().map(line).collect()
 }

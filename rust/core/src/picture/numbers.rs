@@ -7,17 +7,25 @@ use super::rect::Rect;
 use super::render::Image;
 use super::signs::sign;
 
-/// Gaps are in heights of the line's digits. This one always parts two numbers.
-const SPACE: f32 = 0.9;
-/// This one does where it is also `WIDER` than the line's close gaps.
+/// Gaps are in heights of the line's digits. A space is `WIDER` than the line's close gaps, within
+/// these bounds.
 const NARROW_SPACE: f32 = 0.5;
+const WIDE_SPACE: f32 = 1.1;
 const WIDER: f32 = 2.2;
+/// Where even the close gaps are this wide, each digit stands alone.
+const APART: f32 = 0.7;
 /// A 1 is given the room of a digit this wide.
 const LEAST_WIDTH: f32 = 0.4;
 /// A smaller mark that is no sign is dirt.
 const SPECK: f32 = 0.2;
-/// Some misreadings look certain: a stroke was lost, or the writer's 5 is a 3.
-const TRUST_IN_A_MARK: f32 = 0.996;
+/// A small mark this far below the digits is what is left of a rule.
+const BELOW: f32 = 0.12;
+/// A word is no number if its other marks are this many times as broad as its digits.
+const MOSTLY: f32 = 1.2;
+/// Some misreadings have no rival: a stroke was lost, or the form is unknown. So the trust in a mark
+/// halves at this distance from any digit, and its odds fall by a factor of e with each such step.
+const STRANGE: f32 = 4.05;
+const STRANGENESS: f32 = 0.42;
 /// What is read as no digit is as often a badly written one.
 const TRUST_IN_OTHER: f32 = 0.5;
 
@@ -72,12 +80,22 @@ pub struct Number {
 
 impl Mark {
     fn new(glyph: Glyph, shape: Shape, judged: Option<Judged>) -> Self {
-        let trust = if glyph == Glyph::Other { TRUST_IN_OTHER } else { TRUST_IN_A_MARK };
+        let trust = if glyph == Glyph::Other { TRUST_IN_OTHER } else { 1.0 };
         Self { glyph, bounds: shape.bounds, judged, shape, trust }
     }
 
     fn is_small(&self) -> bool {
         self.judged.is_none()
+    }
+
+    /// Whether it is in one number with the mark before it, on a line whose spaces are so wide.
+    fn follows(&self, last: &Self, next: Option<&Self>, space: f32) -> bool {
+        let gap = last.gap_to(self);
+        let to_next = next.map_or(f32::INFINITY, |next| self.gap_to(next));
+        // A minus belongs to the number after it, and a point holds a number together.
+        let is_minus = self.glyph == Glyph::Dash && gap > NARROW_SPACE.max(WIDER * to_next);
+        let has_point = [last.glyph, self.glyph].contains(&Glyph::Point);
+        !is_minus && gap < if has_point { WIDE_SPACE } else { space }
     }
 
     fn gap_to(&self, next: &Self) -> f32 {
@@ -94,18 +112,13 @@ pub fn numbers(row: &Row, evidence: &[Evidence], line: usize) -> Vec<Number> {
     // A point under the bar of a 7 comes after it.
     let place = |mark: &Mark| mark.shape.middle() + if mark.is_small() { 0.1 } else { 0.0 };
     marks.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    let cell = |mark: &Mark| row.walls.partition_point(|&wall| wall < mark.bounds.middle().0);
     let mut groups: Vec<Vec<Mark>> = Vec::new();
     let mut marks = marks.into_iter().peekable();
     while let Some(mark) = marks.next() {
-        let to_next = marks.peek().map_or(f32::MAX, |next| mark.gap_to(next));
         let goes_on = |group: &&mut Vec<Mark>| {
             let last = &group[group.len() - 1];
-            let gap = last.gap_to(&mark);
-            // A point holds a number together, and a minus belongs to the number after it.
-            let is_minus = mark.glyph == Glyph::Dash && gap > NARROW_SPACE.max(WIDER * to_next);
-            !is_minus
-                && gap
-                    < if [last.glyph, mark.glyph].contains(&Glyph::Point) { SPACE } else { space }
+            cell(last) == cell(&mark) && mark.follows(last, marks.peek(), space)
         };
         match groups.last_mut().filter(goes_on) {
             Some(group) => group.push(mark),
@@ -113,12 +126,27 @@ pub fn numbers(row: &Row, evidence: &[Evidence], line: usize) -> Vec<Number> {
         }
     }
     groups.retain(|group| !group.iter().all(Mark::is_small));
+    groups.iter_mut().for_each(|group| disown_letters(group));
     let number = |marks: Vec<Mark>| Number {
         line,
         confidence: marks.iter().map(|mark| mark.trust).product(),
         marks,
     };
     groups.into_iter().map(number).collect()
+}
+
+/// In a word that is mostly no digits, the rest are letters too, such as O and l.
+fn disown_letters(word: &mut [Mark]) {
+    let large = || word.iter().filter(|mark| !mark.is_small());
+    let breadth = |is_other: bool| -> f32 {
+        let marks = large().filter(|mark| (mark.glyph == Glyph::Other) == is_other);
+        marks.map(|mark| mark.shape.width().max(LEAST_WIDTH)).sum()
+    };
+    if breadth(true) > MOSTLY * breadth(false) {
+        for mark in word.iter_mut().filter(|mark| matches!(mark.glyph, Glyph::Digit(_))) {
+            (mark.glyph, mark.trust) = (Glyph::Other, mark.trust * TRUST_IN_OTHER);
+        }
+    }
 }
 
 /// The judged marks from left to right, and the pieces that were left out of them whole.
@@ -141,7 +169,9 @@ fn chosen(row: &Row, evidence: &[Evidence]) -> (Vec<Mark>, Vec<Shape>) {
                 nearest: evidence[candidate].nearest.to_vec(),
                 chances: chances(row, evidence, candidate),
             };
-            marks.push(Mark::new(glyph, row.candidates[candidate].shape, Some(judged)));
+            let mut mark = Mark::new(glyph, row.candidates[candidate].shape, Some(judged));
+            mark.trust /= 1.0 + ((evidence[candidate].best - STRANGE) / STRANGENESS).exp();
+            marks.push(mark);
         }
         if let Some(mark) = marks.get_mut(first) {
             mark.trust *= choice.chance;
@@ -155,7 +185,7 @@ fn chosen(row: &Row, evidence: &[Evidence]) -> (Vec<Mark>, Vec<Shape>) {
 
 /// Names the small marks. Those above one another, as in `:` and `=`, are one.
 fn small_marks(mut shapes: Vec<Shape>, large: &[Mark]) -> Vec<Mark> {
-    shapes.retain(|shape| !is_under_or_over(shape, large));
+    shapes.retain(|shape| shape.top < shape.foot + BELOW && !is_under_or_over(shape, large));
     shapes.sort_by(|a, b| a.left.total_cmp(&b.left));
     let name = |stack: &[Shape]| {
         let shape = stack.iter().copied().reduce(Shape::union)?;
@@ -186,5 +216,8 @@ fn is_under_or_over(shape: &Shape, large: &[Mark]) -> bool {
 fn space(marks: &[Mark]) -> f32 {
     let mut gaps = Vec::from_iter(marks.windows(2).map(|pair| pair[0].gap_to(&pair[1])));
     gaps.sort_by(f32::total_cmp);
-    gaps.get(gaps.len() / 3).map_or(SPACE, |close| (WIDER * close).clamp(NARROW_SPACE, SPACE))
+    match gaps.get(gaps.len() / 3) {
+        Some(&close) if close < APART => (WIDER * close).clamp(NARROW_SPACE, WIDE_SPACE),
+        _ => NARROW_SPACE,
+    }
 }

@@ -10,24 +10,27 @@ const MIN_INK: f32 = 5.0;
 /// Nor is less than this multiple of the paper's grain, or this share of the usual ink.
 const OVER_GRAIN: f32 = 2.0;
 const FAINT: f32 = 0.27;
-/// But this multiple of the faintest ink always is: on clean paper, a pen may skip.
-const SURELY_INK: f32 = 3.5;
 /// A stroke ends at this share of the darkest ink within `CREST_REACH` pen widths.
-const EDGE: f32 = 0.45;
+const EDGE: f32 = 0.38;
 const CREST_REACH: f32 = 0.8;
+/// And sooner by this multiple of the grain, which swells a stroke and fills its loops.
+const EDGE_GRAIN: f32 = 1.2;
 /// Under this share of the mean within `HOLLOW_REACH` pen widths lies the inside of a blurred loop.
 const HOLLOW: f32 = 0.98;
 const HOLLOW_REACH: f32 = 0.6;
 /// A piece is somewhere this share of the usual ink, and this multiple of the faintest.
 const LEAST_PEAK: f32 = 0.5;
 const PEAK_OVER_FAINTEST: f32 = 2.0;
+const PEAK_OVER_GRAIN: f32 = 3.0;
+/// A piece is the tip of a shadow if this share of its outline leads to darker paper.
+const JOINED: f32 = 0.05;
 /// In squares of the pen's width.
 const LEAST_AREA: f32 = 0.35;
 
 /// A texture has this much grain, and no ink so many times darker, and this many marks.
 const ROUGH_GRAIN: f32 = 10.0;
 const CLEAR_OF_GRAIN: f32 = 6.0;
-const HOST: usize = 100;
+const HOST: usize = 300;
 
 /// The pixels that a pen covered.
 pub struct Inked {
@@ -44,12 +47,12 @@ pub fn faintest(grain: f32) -> f32 {
 }
 
 pub fn threshold(ink: &Plane, grain: f32) -> Inked {
-    let level = level(ink, faintest(grain));
+    let level = level(ink, grain);
     let floor = faintest(grain).min(level / 2.0).max(MIN_INK);
-    let least = (FAINT * level).clamp(floor, SURELY_INK * floor) as u8;
+    let least = floor.max(FAINT * level) as u8;
     let rough_pen = pen_width(&ink.map(|pixel| u8::from(f32::from(pixel) > level / 2.0)));
     let radius = (CREST_REACH * rough_pen).ceil() as usize;
-    let edge = (256.0 * EDGE) as u16;
+    let edge = (256.0 * (EDGE + EDGE_GRAIN * grain / level.max(1.0)).min(0.7)) as u16;
     let mask = ink.zip(&ink.dilated(radius), |pixel, crest| {
         u8::from(pixel >= least && u16::from(pixel) * 256 > edge * u16::from(crest))
     });
@@ -61,8 +64,9 @@ pub fn threshold(ink: &Plane, grain: f32) -> Inked {
     Inked { pen: pen_width(&mask), mask, level }
 }
 
-/// Darker pixels count far more, or the grain would outnumber a small digit.
-fn level(ink: &Plane, faintest: f32) -> f32 {
+/// The usual darkness of ink. Darker pixels count far more, or grain would outnumber a small digit.
+pub fn level(ink: &Plane, grain: f32) -> f32 {
+    let faintest = faintest(grain);
     let mut counts = [0u32; 256];
     ink.pixels
         .iter()
@@ -76,12 +80,15 @@ fn level(ink: &Plane, faintest: f32) -> f32 {
 
 /// A ribbon's area over half its outline.
 fn pen_width(mask: &Plane) -> f32 {
-    let area: usize = mask.pixels.iter().map(|&pixel| usize::from(pixel)).sum();
-    let edges = |apart: usize| -> usize {
-        let pairs = mask.pixels.iter().zip(&mask.pixels[apart..]);
-        pairs.map(|(&a, &b)| usize::from(a ^ b)).sum()
+    // Bytes are summed in short runs, which the compiler does many at a time.
+    let count = |bits: &[u8]| -> usize {
+        bits.chunks(255).map(|run| usize::from(run.iter().sum::<u8>())).sum()
     };
-    (2.4 * area as f32 / (edges(1) + edges(mask.width)).max(1) as f32).max(1.0)
+    let edges = |apart: usize| {
+        let pairs = mask.pixels.iter().zip(&mask.pixels[apart..]);
+        count(&pairs.map(|(a, b)| a ^ b).collect::<Vec<_>>())
+    };
+    (2.4 * count(&mask.pixels) as f32 / (edges(1) + edges(mask.width)).max(1) as f32).max(1.0)
 }
 
 /// Whether the picture is of gravel, grass or the like: a host of marks, with no paper between.
@@ -94,7 +101,12 @@ pub fn is_texture(layers: &Layers) -> bool {
 }
 
 pub fn pieces(layers: &Layers, inked: &Inked) -> Vec<Strokes> {
-    let least_peak = (LEAST_PEAK * inked.level).max(PEAK_OVER_FAINTEST * faintest(layers.grain));
+    // On patterned paper the usual ink may itself be barely clear of the grain.
+    let clear = (PEAK_OVER_FAINTEST * faintest(layers.grain)).min(0.8 * inked.level);
+    let least_peak = (LEAST_PEAK * inked.level)
+        .max(clear)
+        .max(PEAK_OVER_GRAIN * layers.grain)
+        .max(2.0 * MIN_INK);
     let mut pieces = connected(&inked.mask);
     pieces.retain(|piece| {
         piece.area as f32 >= (LEAST_AREA * inked.pen * inked.pen).max(4.0) && {
@@ -132,7 +144,7 @@ fn has_edges(piece: &Strokes, peak: f32, layers: &Layers, pen: f32) -> bool {
             }
         }
     }
-    (darker as f32) < pen && 3 * sharp >= sides
+    (darker as f32) < pen.max(JOINED * sides as f32) && 3 * sharp >= sides
 }
 
 /// The usual height of the pieces, by their ink; a few huge ones do not decide it.

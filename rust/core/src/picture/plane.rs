@@ -1,6 +1,7 @@
 //! A grey image, and the few filters that the other steps are made of.
 
 use super::rect::Rect;
+use crate::runtime::round;
 
 /// The rows that are transposed together.
 const BAND: usize = 32;
@@ -101,21 +102,27 @@ impl Plane {
 
     /// The mean of the square of that radius round each pixel.
     pub fn averaged(&self, radius: usize) -> Self {
-        let wide = self.padded(radius, None);
-        wide.with_rows_averaged(radius).transposed().with_rows_averaged(radius).transposed()
-    }
-
-    fn with_rows_averaged(&self, radius: usize) -> Self {
-        let (mut sums, mut pixels) = (vec![0i32; self.width], Vec::new());
-        let share = 1.0 / (2 * radius + 1) as f32;
-        for y in 0..self.height {
-            sums.iter_mut().zip(self.row(y)).for_each(|(sum, &pixel)| *sum += i32::from(pixel));
-            if let Some(first) = y.checked_sub(2 * radius) {
-                pixels.extend(sums.iter().map(|&sum| (sum as f32 * share + 0.5) as u8));
-                sums.iter_mut().zip(self.row(first)).for_each(|(sum, &p)| *sum -= i32::from(p));
+        let (wide, side) = (self.padded(radius, None), 2 * radius + 1);
+        let share = 1.0 / (side * side) as f32;
+        let (mut columns, mut before) = (vec![0i32; wide.width], vec![0i32; wide.width + 1]);
+        let mut pixels = Vec::with_capacity(self.pixels.len());
+        for y in 0..wide.height {
+            columns.iter_mut().zip(wide.row(y)).for_each(|(sum, &pixel)| *sum += i32::from(pixel));
+            let Some(first) = y.checked_sub(side - 1) else { continue };
+            // The sums of all the columns before each may wrap; their differences do not.
+            let mut total = 0i32;
+            for (sum, &column) in before[1..].iter_mut().zip(&columns) {
+                total = total.wrapping_add(column);
+                *sum = total;
             }
+            let squares = before[side..].iter().zip(&before).map(|(a, b)| a.wrapping_sub(*b));
+            pixels.extend(squares.map(|sum| round::nearest(sum as f32 * share) as u8));
+            columns
+                .iter_mut()
+                .zip(wide.row(first))
+                .for_each(|(sum, &pixel)| *sum -= i32::from(pixel));
         }
-        Self { width: self.width, height: self.height - 2 * radius, pixels }
+        Self { pixels, ..*self }
     }
 
     /// Enough of the pixels to take a quantile of.

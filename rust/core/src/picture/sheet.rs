@@ -53,16 +53,13 @@ impl Sheet {
     }
 
     pub fn candidates(&self) -> usize {
-        self.images().count()
-    }
-
-    pub(super) fn images(&self) -> impl Iterator<Item = &Image> {
-        self.rows.iter().flat_map(|row| &row.images)
+        self.rows.iter().map(|row| row.candidates.len()).sum()
     }
 
     /// The numbers of each sheet in reading order, with their bounds in its picture's pixels.
     pub fn read(job: &Job, sheets: &[&Self], judges: Judges) -> Result<Vec<Vec<Number>>> {
-        let evidence = judges.judge(job, sheets.iter().flat_map(|sheet| sheet.images()))?;
+        let evidence =
+            judges.judge(job, &Vec::from_iter(sheets.iter().flat_map(|sheet| &sheet.rows)))?;
         let mut rest = &evidence[..];
         let read = |sheet: &&Self| {
             let mut found: Vec<Number> = Vec::new();

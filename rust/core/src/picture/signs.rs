@@ -12,6 +12,8 @@ const MAX_DASH_HEIGHT: f32 = 0.3;
 const MIN_DASH: f32 = 0.22;
 /// A sign is this many pen widths from other ink; the end of a broken stroke is nearer.
 const CLEARANCE: f32 = 1.0;
+/// Less is enough beside a digit, unless the point leads: a 3, 5 or 9 trails off to its left.
+const CLEARANCE_BESIDE: f32 = 0.2;
 
 /// The sign that a small mark is, if any.
 pub fn sign(mark: &Shape) -> Option<Glyph> {
@@ -32,14 +34,17 @@ pub fn sign(mark: &Shape) -> Option<Glyph> {
 /// Whether a piece is a sign for certain, so that no digit may take it in: 3.5 is never 35.
 pub fn stands_clear<'a>(
     (piece, shape): (&Strokes, &Shape),
-    mut others: impl Iterator<Item = (&'a Strokes, &'a Shape)>,
+    mut others: impl Iterator<Item = (&'a Strokes, &'a Shape)> + Clone,
     pen: f32,
 ) -> bool {
     let Some(glyph) = sign(shape) else { return false };
+    let is_before = |its: &Shape| its.middle() < shape.middle() && its.height() > MAX_POINT;
+    let is_leading = glyph == Glyph::Point && !others.clone().any(|(_, its)| is_before(its));
     let is_dash = glyph == Glyph::Dash;
-    let is_near = |bounds| piece.bounds.gap(bounds) < CLEARANCE * pen;
     let is_attached = |(other, its): (&Strokes, &Shape)| {
         let is_within = shape.overlap(its) > 0.5 * shape.width();
+        let reach = if is_within || is_leading { CLEARANCE } else { CLEARANCE_BESIDE } * pen;
+        let is_near = |bounds| piece.bounds.gap(bounds) < reach;
         (is_within && (is_dash || shape.bottom < 0.75 * shape.foot))
             || (is_near(other.bounds) && other.runs.iter().any(|run| is_near(run.bounds())))
     };

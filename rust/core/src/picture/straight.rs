@@ -108,6 +108,11 @@ impl Straight {
         Rect::new(self.middles[y - self.bounds.top], y, 1, 1)
     }
 
+    /// Its pixel that is nearest to a line that runs the other way.
+    pub fn meeting(&self, other: &Self) -> Rect {
+        self.at(other.at(self.bounds.left).left)
+    }
+
     pub fn ends(&self) -> [Rect; 2] {
         [self.at(0), self.at(usize::MAX)]
     }
@@ -117,7 +122,7 @@ impl Straight {
     pub fn erase(&self, ink: &mut Plane, crossing: &[Self]) {
         let mut levels = vec![self.level; self.middles.len()];
         for other in crossing {
-            let meeting = other.at(self.at(other.at(self.bounds.left).left).left).transposed();
+            let meeting = other.at(self.meeting(other).left).transposed();
             let rows = meeting.grown(other.width + 1, self.bounds.union(meeting));
             if meeting.gap(self.at(meeting.top)) <= (2 * self.width) as f32 {
                 for y in rows.top.max(self.bounds.top)..rows.bottom.min(self.bounds.bottom) {

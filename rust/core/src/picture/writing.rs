@@ -5,7 +5,7 @@ use super::mend::mended;
 use super::paper::{Survey, separate};
 use super::pieces::{is_texture, pieces, threshold, usual_height};
 use super::plane::Plane;
-use super::rim::without_borders;
+use super::rim::{is_cut_off, without_borders};
 use super::rules::erase_rules;
 use super::{MAX_MARKS, PictureFault};
 use crate::runtime::error::Result;
@@ -21,7 +21,10 @@ const CLEAR_HEIGHT: f32 = 24.0;
 const MAX_PIXELS: usize = 20_000_000;
 /// No digit can be read from fewer of the picture's rows, or of the pen's widths.
 const LEAST_ROWS: f32 = 5.0;
-const LEAST_PENS: f32 = 2.5;
+const LEAST_PENS: f32 = 2.1;
+/// Marks of fewer grey levels are the paper's own, unless they are this share of its height.
+const FAINT_INK: f32 = 18.0;
+const FAINT_HEIGHT: f32 = 0.1;
 
 pub struct Writing {
     pub lines: Vec<Line>,
@@ -67,7 +70,7 @@ impl Writing {
         if is_texture(&layers) {
             return Err(PictureFault::NoPaper.into());
         }
-        erase_rules(job, &mut layers)?;
+        let rules = erase_rules(job, &mut layers)?;
         let inked = threshold(&layers.ink, layers.grain);
         let pieces = without_borders(pieces(&layers, &inked), view.frame());
         job.check()?;
@@ -77,8 +80,13 @@ impl Writing {
         let pieces = mended(pieces, inked.pen);
         let height = usual_height(&pieces);
         let mut lines = lines(pieces, inked.pen);
-        let least = (LEAST_ROWS * zoom.max(1.0)).max(LEAST_PENS * inked.pen);
+        let faint = if inked.level < FAINT_INK { FAINT_HEIGHT * view.height as f32 } else { 0.0 };
+        let least = (LEAST_ROWS * zoom.max(1.0)).max(LEAST_PENS * inked.pen).max(faint);
         lines.retain(|line| line.height >= least && height >= Some(least));
+        if lines.len() > 1 {
+            lines.retain(|line| !is_cut_off(line, view.frame(), height.unwrap_or(0.0)));
+        }
+        lines.iter_mut().for_each(|line| line.find_walls(&rules));
         Ok(Self { lines, pen: inked.pen, zoom, height })
     }
 }
