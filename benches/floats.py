@@ -25,7 +25,9 @@ def ours(x, queries, metric="euclidean"):
 
 def check(distances, theirs):
     """The peers work in float32, and some from the rows' norms."""
-    np.testing.assert_allclose(distances[: len(theirs)], theirs, rtol=1e-3, atol=2e-3)
+    np.testing.assert_allclose(
+        distances[: len(theirs)], theirs, rtol=1e-3, atol=1e-3 * theirs.mean()
+    )
 
 
 def contest(work, x, queries, metric="euclidean"):
