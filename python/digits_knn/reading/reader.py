@@ -74,7 +74,9 @@ class Reader:
 
     def _voted(self, reading: Reading, strategy: str, k: int) -> Reading:
         if strategy not in self._models:
-            self._models[strategy] = Model(self.training, strategy, Settings(threads=self._threads))
+            # Each holds a copy of the training images, so only the last one asked for is kept.
+            model = Model(self.training, strategy, Settings(threads=self._threads))
+            self._models = {STRATEGY: self.judge.digits, strategy: model}
         model = self._models[strategy]
         images = _core.Images(b"".join(one.image for one in reading.digits), DIGIT_SHAPE, "ink")
         answers = model.answer(Samples("picture", images, None), [k], "neighbours")
