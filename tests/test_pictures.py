@@ -254,3 +254,10 @@ def test_reading_a_file_does_not_import_numpy():
         "[read_numbers(path) for path in sys.argv[1:]]; assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, *SAMPLES], check=True)
+
+
+def test_later_pages_are_not_dropped_in_silence():
+    page = Image.open(ROOT / "samples" / "seven.png")
+    page.save("two.tif", save_all=True, append_images=[page])
+    with pytest.raises(ValueError, match=r"two\.tif: the file has 2 pages"):
+        read_picture("two.tif")

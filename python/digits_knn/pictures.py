@@ -69,9 +69,13 @@ def decode(source: Picture, pixels: int = _WORKING_PIXELS) -> Decoded:
         image = Image.open(file)
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         size, step = image.size, _step(image, pixels)
         image.draft(None, (image.width // step or 1, image.height // step or 1))
-        return _decoded(name, _reduced(image, pixels), size)
+        decoded = _decoded(name, _reduced(image, pixels), size)
+    if pages > 1:
+        raise ValueError(f"{name}: the file has {pages} pages; save each as a picture of its own")
+    return decoded
 
 
 def find_writing(picture: Decoded, threads: int | None = None) -> Page:
