@@ -257,7 +257,7 @@ def test_reading_a_file_does_not_import_numpy():
 
 
 def test_later_pages_are_not_dropped_in_silence():
-    page = Image.open(ROOT / "samples" / "seven.png")
+    page = Image.new("L", (40, 40), 255)
     page.save("two.tif", save_all=True, append_images=[page])
     with pytest.raises(ValueError, match=r"two\.tif: the file has 2 pages"):
         read_picture("two.tif")
