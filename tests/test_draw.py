@@ -4,7 +4,6 @@ import io
 import json
 import signal
 import socket
-import sys
 from base64 import b64decode
 from pathlib import Path
 
@@ -202,7 +201,7 @@ def test_a_closed_tab_does_not_end_it_but_ctrl_c_does():
 
 @linux_only
 def test_the_browser_is_given_the_address():
-    Path("browser").write_text(f"#!{sys.executable}\nimport sys; print('opened', sys.argv[1])")
+    Path("browser").write_text('#!/bin/sh\necho opened "$1"')
     Path("browser").chmod(0o755)
     with serving(usual=["--port", 0], env={"BROWSER": "./browser"}) as server:
         assert server.address == f"http://127.0.0.1:{server.port}/"
