@@ -29,6 +29,7 @@ from helpers import (
 from numpy.testing import assert_array_equal
 
 from digits_knn import KNNClassifier
+from digits_knn.estimator import threads_for
 
 
 @pytest.fixture(scope="module")
@@ -207,7 +208,7 @@ def test_negative_n_jobs_counts_the_cores_that_may_be_used(monkeypatch):
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(allowed)])
     try:
-        assert KNNClassifier(n_jobs=-2)._threads() == 1
+        assert threads_for(-2) == 1
     finally:
         os.sched_setaffinity(0, allowed)
 
