@@ -69,6 +69,14 @@ def boxed(image):
     return image
 
 
+def cell(mask):
+    """Cut from a table a little askew, so that its sides run off the picture's edges."""
+    draw, (width, height) = ImageDraw.Draw(mask), mask.size
+    draw.line((2, 0, -1, height), 255, 5)
+    draw.line((width, 0, width - 3, height), 255, 5)
+    return ImageOps.invert(mask)
+
+
 def cropped(mask):
     return ImageOps.invert(mask.crop(mask.getbbox()))
 
@@ -95,6 +103,8 @@ KINDS = {
     "squared paper.jpg": lambda d: photo(ink(d), squared_paper()),
     "table edge.jpg": lambda d: ImageOps.expand(photo(ink(d)), (50, 0, 0, 30), 40),
     "box.png": lambda d: boxed(ImageOps.invert(ink(d))),
+    "tall cell.png": lambda d: cell(ink(d, size=(80, 100), at=(25, 25), height=50, pen=4)),
+    "wide cell.png": lambda d: cell(ink(d, size=(140, 100), at=(55, 25), height=50, pen=4)),
 }
 
 

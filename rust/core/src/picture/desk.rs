@@ -38,10 +38,11 @@ pub fn sheets(picture: &Plane) -> Option<(Plane, Rect)> {
     let sheets = regions.iter().filter_map(|region| {
         let is_large = region.area as f32 > LEAST_AREA * paper.pixels.len() as f32;
         let sheet = is_large.then(|| spanned(region))??;
+        let outline = 2 * (sheet.bounds.width() + sheet.bounds.height());
         let is_sheet = region.area as f32 > LEAST_FILL * sheet.area as f32
             && sheet.area as f32
                 > LEAST_SQUARENESS * (sheet.bounds.width() * sheet.bounds.height()) as f32
-            && share_on_rim(&sheet, paper.frame()) < MAX_ON_RIM
+            && (sheet.on_rim(paper.frame()) as f32) < MAX_ON_RIM * outline as f32
             && f32::from(quantile(sheet.values(&paper), 0.5)) > EDGE * desk;
         is_sheet.then_some(sheet)
     });
@@ -56,15 +57,6 @@ pub fn sheets(picture: &Plane) -> Option<(Plane, Rect)> {
 fn spanned(region: &Strokes) -> Option<Strokes> {
     let rows = region.runs.chunk_by(|a, b| a.y == b.y);
     Strokes::new(rows.map(|row| Run { right: row[row.len() - 1].right, ..row[0] }).collect())
-}
-
-fn share_on_rim(sheet: &Strokes, frame: Rect) -> f32 {
-    let on_rim = |run: &Run| match run.y == 0 || run.y + 1 == frame.bottom {
-        true => run.length(),
-        false => usize::from(run.left == 0) + usize::from(run.right == frame.right),
-    };
-    let outline = 2 * (sheet.bounds.width() + sheet.bounds.height());
-    sheet.runs.iter().map(on_rim).sum::<usize>() as f32 / outline as f32
 }
 
 /// `sheets` are in pixels `step` times as large as the picture's.

@@ -4,7 +4,7 @@ use super::strokes::Strokes;
 
 /// These are in pen widths: the widest break, and the least size of a half.
 const MAX_BREAK: f32 = 1.2;
-const LEAST_HALF: f32 = 2.5;
+const LEAST_HALF: f32 = 1.8;
 /// One digit's width over its height. Digits on two lines are narrower, and numbers wider.
 const ASPECTS: std::ops::Range<f32> = 0.45..1.2;
 
@@ -36,9 +36,5 @@ fn are_halves(upper: &Strokes, lower: &Strokes, pen: f32) -> bool {
         && a.size().min(b.size()) as f32 >= LEAST_HALF * pen
         && 4 * a.height().min(b.height()) > a.height().max(b.height())
         && ASPECTS.contains(&(both.width() as f32 / both.height() as f32))
-        && upper
-            .runs
-            .iter()
-            .filter(|run| run.bounds().gap(b) <= reach)
-            .any(|run| lower.runs.iter().any(|other| run.bounds().gap(other.bounds()) <= reach))
+        && upper.is_near(lower, reach)
 }

@@ -38,6 +38,8 @@ struct Scale {
     height: f32,
     /// Whether there is so much writing that its height is certain.
     is_page: bool,
+    /// Whether what lies on the rim may be a border.
+    is_roomy: bool,
 }
 
 /// Returns the upright rules.
@@ -76,7 +78,7 @@ impl Scale {
         // A few pieces may be those of one digit.
         let all = bodies.iter().map(|body| body.bounds).reduce(Rect::union).unwrap_or_default();
         let height = if is_page { usual } else { (all.height() as f32).min(2.0 * usual) };
-        Self { frame, height, is_page }
+        Self { frame, height, is_page, is_roomy: is_roomy(frame, height, writing) }
     }
 
     /// Within this, a line's end is on another line.
@@ -97,7 +99,7 @@ impl Scale {
         };
         let met = flats.iter().filter(is_met).count();
         let is_at_side = |end: &Rect| 7 * end.left.min(frame.right - end.right) < frame.height();
-        let is_border = line.ends().iter().all(is_at_side) && is_roomy(frame, self.height);
+        let is_border = line.ends().iter().all(is_at_side) && self.is_roomy;
         self.is_far_longer(line)
             || met >= 3
             || ((met == 2 || is_border) && is_held(line, flats.iter().copied(), frame, reach))

@@ -54,6 +54,27 @@ impl Strokes {
         self.runs.iter().all(|run| run.bounds().gap(area) >= 0.0)
     }
 
+    /// How many of its pixels lie on the edge of `frame`.
+    pub fn on_rim(&self, frame: Rect) -> usize {
+        let on_rim = |run: &Run| match run.y == 0 || run.y + 1 == frame.bottom {
+            true => run.length(),
+            false => usize::from(run.left == 0) + usize::from(run.right == frame.right),
+        };
+        self.runs.iter().map(on_rim).sum()
+    }
+
+    /// Whether some pixel of each lies within `reach` of the other.
+    pub fn is_near(&self, other: &Self, reach: f32) -> bool {
+        let near = |own: &Self, bounds: Rect| {
+            let runs = own.runs.iter().map(|run| run.bounds());
+            Vec::from_iter(runs.filter(|run| run.gap(bounds) <= reach))
+        };
+        self.bounds.gap(other.bounds) <= reach && {
+            let (ours, theirs) = (near(self, other.bounds), near(other, self.bounds));
+            ours.iter().any(|run| theirs.iter().any(|&other| run.gap(other) <= reach))
+        }
+    }
+
     /// The values of `plane` under the strokes.
     pub fn values<'a>(&'a self, plane: &'a Plane) -> impl Iterator<Item = u8> {
         self.runs.iter().flat_map(|run| &plane.row(run.y)[run.left..run.right]).copied()

@@ -72,7 +72,7 @@ impl Writing {
         }
         let rules = erase_rules(job, &mut layers)?;
         let inked = threshold(&layers.ink, layers.grain);
-        let pieces = without_borders(pieces(&layers, &inked), view.frame());
+        let pieces = without_borders(pieces(&layers, &inked), view.frame(), inked.pen);
         job.check()?;
         if pieces.len() > MAX_MARKS {
             return Err(PictureFault::TooManyMarks.into());
