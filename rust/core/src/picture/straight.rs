@@ -13,11 +13,18 @@ const DRIFT: usize = 5;
 /// A line's course is the median of this many rows, so that a stroke beside it does not bend it.
 const STEADYING: usize = 9;
 /// A line is this many times as long as it is wide, and free of writing for this share of its way.
-const SLENDER: f32 = 14.0;
-const LEAST_BARE: f32 = 0.33;
+const SLENDER: f32 = 11.0;
+const LEAST_BARE: f32 = 0.25;
+/// The faintest share of its way, which shows its own darkness.
+const OWN_SHARE: f32 = 0.33;
+/// Within `STRETCH` of its widths it bends by no more than this share of one, and the rounding of
+/// its pixels. The feet of a row of zeros make a line too, but a wavy one.
+const STRETCH: usize = 3;
+const MAX_WOBBLE: f32 = 0.15;
+const ROUNDING: f32 = 0.3;
 /// Where it is this many times darker or broader than usual, a pen has been.
-const DARKER: f32 = 1.35;
-const BROADER: f32 = 1.5;
+const DARKER: f32 = 1.25;
+const BROADER: f32 = 1.3;
 /// Up to this, a darker stretch that leads to no stroke is a blot of its own.
 const FAR_DARKER: f32 = 2.2;
 
@@ -75,7 +82,7 @@ impl Straight {
         // Where a path forks, it also runs through writing that lies beside the line.
         let rows = path.runs.chunk_by(|a, b| a.y == b.y).filter(|row| row.len() == 1);
         let mut seen = Vec::from_iter(rows.map(|row| (darkest(&row[0]), row[0].y)));
-        let level = quantile(seen.iter().map(|&(x, y)| ink.at(x, y)), 0.4);
+        let level = quantile(seen.iter().map(|&(x, y)| ink.at(x, y)), OWN_SHARE);
         let widths = seen.iter().map(|&(x, y)| dark_stretch(ink.row(y), x, level).len() as u8);
         let width = usize::from(quantile(widths, 0.5)).max(1);
         let length = path.bounds.height();
@@ -95,7 +102,17 @@ impl Straight {
             near.sort_unstable();
             near[STEADYING / 2].min(ink.width - 1)
         });
-        Some(Self { bounds: path.bounds, middles: middles.collect(), level, width })
+        let line = Self { bounds: path.bounds, middles: middles.collect(), level, width };
+        (line.wobble() < MAX_WOBBLE * width as f32 + ROUNDING).then_some(line)
+    }
+
+    /// How far it usually strays from the chord of a short stretch.
+    fn wobble(&self) -> f32 {
+        let reach = STRETCH * self.width;
+        let stretches = self.middles.windows(2 * reach + 1);
+        let count = stretches.len().max(1) as f32;
+        let bends = stretches.map(|x| (x[0] + x[2 * reach]).abs_diff(2 * x[reach]) as f32 / 2.0);
+        bends.sum::<f32>() / count
     }
 
     pub fn length(&self) -> f32 {
