@@ -96,6 +96,7 @@ KINDS = {
     "16-bit.png": lambda d: Image.fromarray(np.asarray(photo(ink(d))).astype(np.uint16) * 257),
     "float.tiff": lambda d: Image.fromarray(np.asarray(photo(ink(d)), np.float32) / 255),
     "dithered.png": lambda d: painted(ink(d), 60, 235, "L").convert("1"),
+    "dithered pencil.png": lambda d: painted(ink(d, height=60, pen=4), 110, 255, "L").convert("1"),
     "off-centre.png": lambda d: ink(d, size=(1200, 900), at=(1080, 50), height=50, pen=4),
     "cropped.png": lambda d: cropped(ink(d)),
     "marker.png": lambda d: ink(d, height=190, at=(80, 40), pen=32),

@@ -13,6 +13,8 @@ const ENOUGH_EDGES: f32 = 0.8;
 /// Paper whose neighbouring pixels differ by this much is smoothed again.
 const MAX_GRAIN: u8 = 2;
 const MAX_BLURS: usize = 2;
+/// See `undithered`: 0.5 for solid strokes, and 1 or more for dots.
+const DITHERED: f32 = 0.75;
 /// At least this share of a picture is bare paper.
 const BARE_SHARE: f32 = 0.4;
 /// Ink in shadow is strengthened by at most this, as the grain grows with it.
@@ -101,6 +103,18 @@ fn window_radius(grey: &Plane) -> usize {
     });
     let enough = ENOUGH_EDGES * edges.into_iter().max().unwrap_or(0) as f32;
     2 * radii[edges.iter().position(|&seen| seen as f32 >= enough).unwrap_or(0)]
+}
+
+/// A scanner's black and white dots, blurred back into grey; any other picture as it is.
+pub fn undithered(picture: Plane) -> Plane {
+    let pixels = &picture.pixels;
+    let changes = |apart: usize| {
+        pixels.iter().zip(pixels.iter().skip(apart)).filter(|(a, b)| a != b).count() as f32
+    };
+    // Across a stroke's edge, twice as many pixels differ from the next but one as from the next.
+    let is_dithered = pixels.iter().all(|&pixel| pixel == 0 || pixel == u8::MAX)
+        && changes(1) > DITHERED * changes(2);
+    if is_dithered { picture.blurred() } else { picture }
 }
 
 /// Smooths grain and dithering, as far as strokes that fit a window of `radius` can bear.

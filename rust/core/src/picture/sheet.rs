@@ -5,6 +5,7 @@ use super::cuts::parts;
 use super::desk::sheets;
 use super::evidence::Judges;
 use super::numbers::{Number, numbers};
+use super::paper::undithered;
 use super::plane::Plane;
 use super::ready::already_normal;
 use super::rect::Rect;
@@ -38,11 +39,12 @@ impl Sheet {
                 frame,
             }));
         }
+        let picture = undithered(picture);
         let (picture, frame) = sheets(&picture).unwrap_or((picture, frame));
-        let Some(Writing { lines, pen, zoom, .. }) = Writing::find(job, &picture)? else {
+        let Some(Writing { lines, ink, zoom, .. }) = Writing::find(job, &picture)? else {
             return Ok(None);
         };
-        let cut = job.map(lines.iter(), |line| Ok(parts(line, pen)))?;
+        let cut = job.map(lines.iter(), |line| Ok(parts(line, &ink)))?;
         if cut.iter().map(|cut| cut.parts.len()).sum::<usize>() > MAX_MARKS {
             return Err(PictureFault::TooManyMarks.into());
         }
