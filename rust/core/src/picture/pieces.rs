@@ -11,12 +11,12 @@ const MIN_INK: f32 = 5.0;
 const OVER_GRAIN: f32 = 2.0;
 const FAINT: f32 = 0.27;
 /// A stroke ends at this share of the darkest ink within `CREST_REACH` pen widths.
-const EDGE: f32 = 0.38;
+const EDGE: f32 = 0.33;
 const CREST_REACH: f32 = 0.8;
 /// And sooner by this multiple of the grain, which swells a stroke and fills its loops.
-const EDGE_GRAIN: f32 = 1.2;
+const EDGE_GRAIN: f32 = 1.3;
 /// Under this share of the mean within `HOLLOW_REACH` pen widths lies the inside of a blurred loop.
-const HOLLOW: f32 = 0.98;
+const HOLLOW: f32 = 0.92;
 const HOLLOW_REACH: f32 = 0.6;
 /// A piece is somewhere this share of the usual ink, and this multiple of the faintest.
 const LEAST_PEAK: f32 = 0.5;

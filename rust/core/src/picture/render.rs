@@ -22,7 +22,7 @@ const MAX_ASPECT: f32 = 0.9;
 const MIN_SQUEEZE: f32 = 0.45;
 /// MNIST's usual strokes, in final pixels.
 const MIN_PEN: f32 = 1.8;
-const MAX_PEN: f32 = 2.8;
+const MAX_PEN: f32 = 2.6;
 
 /// One bit for each pixel.
 type Canvas = [u128; CANVAS];

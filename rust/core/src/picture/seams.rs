@@ -7,7 +7,7 @@ use super::strokes::{Run, Strokes, connected};
 
 /// A seam pays 1 for a pixel of ink; this for one inside a loop, and this for a step sideways.
 const LOOP: f32 = 0.4;
-const BEND: f32 = 0.35;
+const BEND: f32 = 0.3;
 /// A seam that costs under this many pen widths crosses one stroke, and is always worth trying.
 const THIN: f32 = 3.0;
 /// A dearer one is, up to this, if it is the cheapest within `VALLEY` heights of the digits.

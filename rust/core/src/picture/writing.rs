@@ -16,7 +16,7 @@ const FIRST_SIZE: usize = 1024;
 /// A picture with a shorter side is enlarged, so that its strokes' outlines are smooth.
 const LEAST_SIDE: f32 = 80.0;
 /// Writing of fewer rows is looked at again, more closely.
-const CLEAR_HEIGHT: f32 = 24.0;
+const CLEAR_HEIGHT: f32 = 34.0;
 /// No view is enlarged to more pixels.
 const MAX_PIXELS: usize = 20_000_000;
 /// No digit can be read from fewer of the picture's rows, or of the pen's widths.
