@@ -20,6 +20,7 @@ from digits_knn.pictures import decode, find_writing
 from digits_knn.samples import DIGIT_SHAPE, Samples
 
 COPIES_OF_A_DIGIT, COPIES_OF_ANOTHER_MARK = 150, 100
+# The least power of two at which cross-validation on MNIST's training set errs on 0.5% or fewer.
 BERTH = 16
 
 

@@ -28,6 +28,11 @@ def test_pictures_and_folders():
     )
 
 
+def test_the_drawn_forms_hardly_mislead_on_mnist(mnist):
+    model = KNNClassifier(3, strategy="elastic").fit(*load_images("handwriting"))
+    assert (model.predict(mnist[2]) != mnist[3]).sum() <= 55
+
+
 def test_97_percent_of_peoples_own_pictures(shared):
     printed = run("predict", shared / "pictures").stdout.decode()
     lines = [line.split("\t") for line in printed.splitlines()]
