@@ -99,6 +99,21 @@ def test_touching_digits():
     assert share_read(some_numbers(40), touching) >= 0.75
 
 
+def test_a_row_of_flat_zeros_is_no_ruled_line():
+    mask = ImageOps.expand(written("4"), (0, 0, 260, 0))
+    for left in range(95, 320, 45):
+        ImageDraw.Draw(mask).ellipse((left, 66, left + 48, 96), outline=255, width=4)
+    assert read_numbers(photographed(on_paper(mask))).text == "400000"
+
+
+@pytest.mark.parametrize(("grey", "text"), [(50, "3.5"), (130, "35")])
+def test_a_faint_speck_is_no_point(grey, text):
+    picture = on_paper(written("35", gap=0.3))
+    gap = 48 + np.flatnonzero(np.asarray(picture)[:, 48:].min(0) == 225)[7]
+    ImageDraw.Draw(picture).ellipse((gap - 3, 90, gap + 3, 96), grey)
+    assert read_numbers(picture).text == text
+
+
 def test_broken_digits():
     def broken(text, seed):
         mask = written(text, seed=seed)

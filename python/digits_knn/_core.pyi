@@ -22,6 +22,7 @@ __all__ = [
     "cores",
     "find_sheet",
     "is_on_black",
+    "itemised_steps",
     "read_file",
     "read_idx_images",
     "read_idx_labels",
@@ -164,6 +165,11 @@ def check_size(count: int, pixels: int) -> None: ...
 def is_on_black(image: bytes) -> bool: ...
 def find_sheet(grey: bytes, width: int, threads: int | None) -> Sheet | None:
     """None if the picture is blank."""
+
+def itemised_steps(
+    sheet: Sheet, digits: Model, others: Model
+) -> list[tuple[int, int, int | None, list[tuple[str, float, float]]]]:
+    """Ways to read a range of parts, with the name, weight and measure of each term of the cost."""
 
 def read_sheets(
     sheets: Sequence[Sheet], digits: Model, others: Model, threads: int | None

@@ -30,7 +30,7 @@ class Judge:
         if fitted is None or fitted.strategy != STRATEGY:
             fitted = Model(training, STRATEGY, settings)
         self.digits = fitted
-        self._others = Model(idx.read(OTHER_MARKS), STRATEGY, settings)
+        self.others = Model(idx.read(OTHER_MARKS), STRATEGY, settings)
 
     def read_one(self, page: Page) -> Reading:
         (reading,) = self.read([page])
@@ -41,7 +41,7 @@ class Judge:
     def read(self, pages: Sequence[Page]) -> list[Reading]:
         """All their candidates are judged in one batch. A reading may have no digit."""
         sheets = [page.sheet for page in pages]
-        found = _core.read_sheets(sheets, self.digits.core, self._others.core, self._threads)
+        found = _core.read_sheets(sheets, self.digits.core, self.others.core, self._threads)
         return [
             Reading([_number(number, page, self.digits) for number in numbers])
             for page, numbers in zip(pages, found, strict=True)

@@ -1,6 +1,6 @@
 //! Reading pictures.
 
-use digits_knn_core::picture::{self, Judges, Mark, Number, Rect};
+use digits_knn_core::picture::{self, ItemisedStep, Judges, Mark, Number, Rect, Term};
 use pyo3::prelude::*;
 
 use crate::model::Model;
@@ -10,6 +10,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Sheet>()?;
     module.add_function(wrap_pyfunction!(find_sheet, module)?)?;
     module.add_function(wrap_pyfunction!(is_on_black, module)?)?;
+    module.add_function(wrap_pyfunction!(itemised_steps, module)?)?;
     module.add_function(wrap_pyfunction!(read_sheets, module)?)
 }
 
@@ -57,6 +58,22 @@ fn read_sheets(
     let judges = Judges { digits: &digits.0, others: &others.0 };
     let read = Run::on(threads).detached(py, |job| picture::Sheet::read(job, &sheets, judges))?;
     Ok(read.into_iter().map(|numbers| numbers.into_iter().map(number).collect()).collect())
+}
+
+/// The first part, the part after the last, the digit if it is one, and the terms of the cost.
+type PyStep = (usize, usize, Option<usize>, Vec<Term>);
+
+#[pyfunction]
+fn itemised_steps(
+    py: Python,
+    sheet: &Sheet,
+    digits: &Model,
+    others: &Model,
+) -> PyResult<Vec<PyStep>> {
+    let judges = Judges { digits: &digits.0, others: &others.0 };
+    let steps = Run::on(None).detached(py, |job| picture::itemised_steps(job, &sheet.0, judges))?;
+    let plain = |ItemisedStep { parts, digit, terms }| (parts.start, parts.end, digit, terms);
+    Ok(steps.into_iter().map(plain).collect())
 }
 
 fn number(Number { line, confidence, marks }: Number) -> PyNumber {

@@ -7,15 +7,18 @@ use super::lines::Line;
 use super::rect::Rect;
 use super::render::{Image, render};
 use super::strokes::Strokes;
+use super::writing::Ink;
 
 /// A digit is at most this many parts.
 const MAX_PARTS: usize = 10;
 /// These are in heights of the line's digits.
 const MAX_GAP: f32 = 0.45;
 const MAX_WIDTH: f32 = 1.9;
-const MIN_HEIGHT: f32 = 0.3;
+const MIN_HEIGHT: f32 = 0.24;
 /// The strokes of a usual digit are this many times as long as it is tall.
 const USUAL_LENGTH: f32 = 2.5;
+/// MNIST's, in heights of its digits.
+const USUAL_PEN: f32 = 0.12;
 /// Fewer parts than this show their own lean, and not the writer's.
 const PARTS_OF_A_HAND: usize = 6;
 
@@ -33,11 +36,16 @@ pub struct Shape {
     pub ink: f32,
     /// The width of the pen.
     pub pen: f32,
+    /// That of its darkest pixel; 1 for the middle of a usual stroke.
+    pub darkness: f32,
+    /// How far it runs along the picture's very edge, as a share of its size.
+    pub on_rim: f32,
 }
 
 impl Shape {
-    pub fn of(strokes: &Strokes, line: &Line, slant: f32, pen: f32) -> Self {
-        let (bounds, unit) = (strokes.bounds, line.height);
+    pub fn of(strokes: &Strokes, line: &Line, slant: f32, ink: &Ink) -> Self {
+        let (bounds, unit, pen) = (strokes.bounds, line.height, ink.pen);
+        let darkest = strokes.values(&ink.plane).max().unwrap_or(0);
         let ((left, right), (head, foot)) = (strokes.span(slant), line.band(bounds.middle().0));
         // Measured from the line's own middle, or a tilt would add to every gap.
         let shift = slant * (head + foot) / 2.0;
@@ -50,6 +58,8 @@ impl Shape {
             foot: (foot - head) / unit,
             ink: strokes.area as f32 / (USUAL_LENGTH * unit * pen),
             pen: pen / unit,
+            darkness: f32::from(darkest) / ink.level,
+            on_rim: strokes.on_rim(ink.plane.frame()) as f32 / bounds.size() as f32,
         }
     }
 
@@ -59,6 +69,10 @@ impl Shape {
 
     pub fn height(&self) -> f32 {
         self.bottom - self.top
+    }
+
+    pub fn aspect(&self) -> f32 {
+        self.width() / self.height()
     }
 
     pub fn middle(&self) -> f32 {
@@ -78,6 +92,7 @@ impl Shape {
             top: self.top.min(other.top),
             bottom: self.bottom.max(other.bottom),
             ink: self.ink + other.ink,
+            darkness: self.darkness.max(other.darkness),
             ..self
         }
     }
@@ -91,8 +106,6 @@ pub struct Candidate {
     pub cuts: [f32; 2],
     /// The most width that it shares with a part beside it.
     pub overlap: f32,
-    /// How many pieces its parts come from.
-    pub pieces: usize,
     /// Whether it is the whole of its line.
     pub is_alone: bool,
 }
@@ -122,9 +135,17 @@ impl Row {
     /// For an image that needs no normalising.
     pub fn of_one(image: Image, bounds: Rect) -> Self {
         let right = (bounds.width() as f32 / bounds.size() as f32).min(0.9);
-        let shape = Shape { bounds, right, bottom: 1.0, foot: 1.0, ink: 1.0, ..Shape::default() };
-        let whole =
-            Candidate { parts: 0..1, shape, pieces: 1, is_alone: true, ..Default::default() };
+        let shape = Shape {
+            bounds,
+            right,
+            bottom: 1.0,
+            foot: 1.0,
+            ink: 1.0,
+            pen: USUAL_PEN,
+            darkness: 1.0,
+            ..Shape::default()
+        };
+        let whole = Candidate { parts: 0..1, shape, is_alone: true, ..Default::default() };
         Self {
             parts: vec![(shape, 0)],
             candidates: vec![whole],
@@ -134,8 +155,8 @@ impl Row {
     }
 }
 
-pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, pen: f32) -> Row {
-    let shape_of = |strokes: &Strokes| Shape::of(strokes, line, *slant, pen);
+pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, ink: &Ink) -> Row {
+    let shape_of = |strokes: &Strokes| Shape::of(strokes, line, *slant, ink);
     let shapes = Vec::from_iter(parts.iter().map(|part| shape_of(&part.strokes)));
     let hand = (parts.len() >= PARTS_OF_A_HAND).then_some(*slant);
     let (mut candidates, mut images) = (Vec::new(), Vec::new());
@@ -157,14 +178,7 @@ pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, pen: f32) -> Row {
                 shapes[..first].iter().rev().take(2).chain(shapes[last + 1..].iter().take(2));
             let overlap = beside.map(|other| shape.overlap(other)).fold(0.0, f32::max);
             let is_alone = own.len() == parts.len();
-            candidates.push(Candidate {
-                parts: first..last + 1,
-                shape,
-                cuts,
-                overlap,
-                pieces,
-                is_alone,
-            });
+            candidates.push(Candidate { parts: first..last + 1, shape, cuts, overlap, is_alone });
             images.push(render(&strokes, hand));
         }
     }

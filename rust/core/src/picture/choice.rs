@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::candidates::Row;
-use super::costs;
+use super::costs::{self, total};
 use super::evidence::{DIGITS, Evidence};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,23 +48,26 @@ pub fn choose(row: &Row, evidence: &[Evidence]) -> Vec<Choice> {
 /// The chance of each digit, if a candidate is rightly cut. What they leave is that of no digit.
 pub fn chances(row: &Row, evidence: &[Evidence], candidate: usize) -> [f32; DIGITS] {
     let steps = Vec::from_iter(steps_of(row, evidence, candidate));
-    let total = steps.iter().map(|step| step.cost).fold(f32::INFINITY, either);
+    let all = steps.iter().map(|step| step.cost).fold(f32::INFINITY, either);
     std::array::from_fn(|digit| {
         let own = steps.iter().find(|step| step.digit() == Some(digit));
-        own.map_or(0.0, |step| (total - step.cost).exp())
+        own.map_or(0.0, |step| (all - step.cost).exp())
     })
 }
 
 impl Step {
-    fn digit(&self) -> Option<usize> {
+    pub fn digit(&self) -> Option<usize> {
         if let Reading::Digit { digit, .. } = self.reading { Some(digit) } else { None }
     }
 }
 
 /// In the order of their first parts. Each part is a step by itself, so there is always a path.
 pub fn steps(row: &Row, evidence: &[Evidence]) -> Vec<Step> {
-    let scraps = row.parts.iter().enumerate().filter_map(|(part, (shape, _))| {
-        Some(Step { parts: part..part + 1, reading: Reading::Scrap, cost: costs::of_scrap(shape)? })
+    let shapes = row.parts.iter().map(|(shape, _)| shape).enumerate();
+    let scraps = shapes.filter(|(_, shape)| costs::may_be_scrap(shape)).map(|(part, shape)| Step {
+        parts: part..part + 1,
+        reading: Reading::Scrap,
+        cost: total(&costs::of_scrap(shape)),
     });
     let wholes = (0..row.candidates.len()).flat_map(|number| steps_of(row, evidence, number));
     let mut steps = Vec::from_iter(scraps.chain(wholes));
@@ -76,9 +79,9 @@ fn steps_of(row: &Row, evidence: &[Evidence], candidate: usize) -> impl Iterator
     let (own, evidence) = (&row.candidates[candidate], &evidence[candidate]);
     let near = (0..DIGITS).filter(|&digit| evidence.digits[digit].is_finite());
     near.map(move |digit| {
-        (Reading::Digit { candidate, digit }, costs::of_digit(own, evidence, digit))
+        (Reading::Digit { candidate, digit }, total(&costs::of_digit(own, evidence, digit)))
     })
-    .chain([(Reading::Other { candidate }, costs::of_other(own, evidence))])
+    .chain([(Reading::Other { candidate }, total(&costs::of_other(own, evidence)))])
     .map(|(reading, cost)| Step { parts: own.parts.clone(), reading, cost })
 }
 

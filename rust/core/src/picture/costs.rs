@@ -1,99 +1,101 @@
 //! What it costs to read some ink in some way. A reading's chance falls as e to its total cost.
 //!
-//! The weights are those that made the right readings of people's pictures likeliest, on part of
-//! the pictures that docs/pictures.md describes. Other drawn forms, or another way of rendering,
-//! would want them fitted again.
+//! A cost is a sum of terms. `benches/fit_costs.py` fits their weights to labelled pictures; run it
+//! again after a change to the terms, the drawn forms or the way that ink is found and rendered.
 
 use super::candidates::{Candidate, Shape};
 use super::evidence::Evidence;
 
-const DIGIT: f32 = 2.63;
-const DISTANCE: f32 = 1.04;
-/// Ink is paid for by its distance, so that more digits do not cost more merely by being more.
-const INK_DISTANCE: f32 = 3.92;
-const INK: f32 = -6.11;
-/// Past a point, further is hardly worse.
-const FAR: f32 = -0.98;
-/// For each step of distance by which another digit is nearer, or something that is none.
-const BEHIND_DIGIT: f32 = 2.15;
-const BEHIND_OTHER: f32 = 1.72;
-/// More for a mark that stands alone: among digits, an odd one is likelier to be a digit too.
-const BEHIND_OTHER_ALONE: f32 = 3.0;
-
-const WIDE: f32 = 3.31;
-const LOW: f32 = 3.11;
-const HIGH: f32 = 10.1;
-const BLOT: f32 = 9.58;
-const JOIN: f32 = 1.15;
-const OVERLAP: f32 = 3.45;
-
-/// Zeros are often small, and joined to each other.
-const SMALL_ZERO: f32 = -3.09;
-const JOINED_ZERO: f32 = -2.04;
-/// Any stray stroke is near some 1, and any tangle near some 8.
-const ONE: f32 = 1.34;
-const ONE_DISTANCE: f32 = -1.05;
-const FLAT_ONE: f32 = 3.91;
-const EIGHT: f32 = 0.68;
-
-const OTHER: f32 = 8.69;
-const OTHER_INK_DISTANCE: f32 = 3.26;
-const OTHER_UNLIKE_DIGITS: f32 = -1.99;
-const OTHER_WIDE: f32 = -3.67;
-const OTHER_CUT: f32 = 1.02;
-const OTHER_OVERLAP: f32 = -0.24;
-const OTHER_PIECE: f32 = 1.56;
-const OTHER_ALONE: f32 = -1.56;
-
-const SCRAP: f32 = 0.61;
-const SCRAP_INK: f32 = 10.67;
-const SCRAP_HEIGHT: f32 = 6.82;
-/// A taller part, in heights of the line's digits, is never left out.
+/// A taller part, in heights of the line's digits, is left out only if it is faint or on the rim.
 const MAX_SCRAP_HEIGHT: f32 = 0.7;
+const FAINT: f32 = 0.8;
+const ON_RIM: f32 = 0.4;
+
+/// Its name, its weight, and the measure that the weight multiplies.
+pub type Term = (&'static str, f32, f32);
+
+pub fn total(terms: &[Term]) -> f32 {
+    terms.iter().map(|(_, weight, measure)| weight * measure).sum()
+}
 
 /// Of reading a candidate as this digit, which has an example among its neighbours.
-pub fn of_digit(candidate: &Candidate, evidence: &Evidence, digit: usize) -> f32 {
+#[inline]
+pub fn of_digit(candidate: &Candidate, evidence: &Evidence, digit: usize) -> [Term; 28] {
     let Candidate { shape, cuts, overlap, is_alone, .. } = candidate;
     let distance = evidence.digits[digit];
+    let behind_digit = distance - evidence.best;
+    let behind_other = excess(distance, evidence.other - 0.3);
     let joins = cuts.iter().filter(|&&cut| cut > 0.0).count() as f32;
-    let likeness = DISTANCE * distance
-        + FAR * excess(distance, 3.3)
-        + (INK + INK_DISTANCE * distance) * shape.ink
-        + BEHIND_DIGIT * (distance - evidence.best)
-        + (BEHIND_OTHER + BEHIND_OTHER_ALONE * f32::from(*is_alone))
-            * excess(distance, evidence.other - 0.3);
-    let fit = WIDE * excess(shape.width(), 0.9)
-        + LOW * excess(shape.top, 0.15)
-        + HIGH * excess(shape.foot - shape.bottom, 0.15)
-        + JOIN * joins
-        + BLOT * excess(shape.pen, 0.22)
-        + OVERLAP * overlap;
-    let habit = match digit {
-        0 => SMALL_ZERO * excess(0.9, shape.height()) + JOINED_ZERO * joins,
-        1 => ONE + ONE_DISTANCE * distance + FLAT_ONE * excess(shape.width() / shape.height(), 0.7),
-        8 => EIGHT,
-        _ => 0.0,
-    };
-    DIGIT + likeness + fit + habit
+    let (alone, is) = (f32::from(*is_alone), |which| f32::from(digit == which));
+    [
+        ("distance", 1.47, distance),
+        // Ink is paid for by its distance, so that more digits do not cost more by being more.
+        ("ink", -3.54, shape.ink),
+        ("ink, by distance", 3.86, shape.ink * distance),
+        // A broad pen makes a blot of anything.
+        ("pen, by distance", 8.71, shape.pen * distance),
+        ("behind a digit", 1.5, behind_digit),
+        ("behind another mark", 0.93, behind_other),
+        // Among digits, an odd mark is likelier to be a digit too.
+        ("alone", -1.52, alone),
+        ("alone, behind another mark", 4.18, alone * behind_other),
+        ("wide", 4.62, excess(shape.width(), 0.9)),
+        ("flat", 3.94, excess(shape.aspect(), 1.1)),
+        ("low", 2.74, excess(shape.top, 0.15)),
+        ("high", 7.18, excess(shape.foot - shape.bottom, 0.15)),
+        ("overlap", 1.54, *overlap),
+        // A digit that was cut out is seldom clean.
+        ("joins", 4.41, joins),
+        ("joins, by distance", -1.44, joins * distance),
+        ("ink cut through", 0.68, cuts[0] + cuts[1]),
+        // Zeros are often careless: small, wide, and joined to each other.
+        ("0", 2.82, is(0)),
+        ("0, by distance", -0.63, is(0) * distance),
+        ("small 0", -6.12, is(0) * excess(0.9, shape.height())),
+        ("wide 0", -4.35, is(0) * excess(shape.width(), 0.9)),
+        ("joined 0", -1.97, is(0) * joins),
+        // Any stray stroke is near some 1, and any tangle near some 8.
+        ("1", 2.24, is(1)),
+        ("1, by distance", -0.74, is(1) * distance),
+        ("1, by ink", -2.53, is(1) * shape.ink),
+        ("flat 1", 3.56, is(1) * excess(shape.aspect(), 0.7)),
+        ("8", 1.04, is(8)),
+        // These have the most forms, so their nearest examples lie further off.
+        ("4", -1.13, is(4)),
+        ("5", -0.75, is(5)),
+    ]
 }
 
 /// Of reading a candidate as a mark that is no digit.
-pub fn of_other(candidate: &Candidate, evidence: &Evidence) -> f32 {
-    let Candidate { shape, cuts, overlap, pieces, is_alone, .. } = candidate;
-    OTHER
-        + OTHER_INK_DISTANCE * shape.ink * evidence.other
-        + OTHER_UNLIKE_DIGITS * evidence.best
-        + OTHER_WIDE * excess(shape.width(), 1.0)
-        + OTHER_CUT * (cuts[0] + cuts[1])
-        + OTHER_OVERLAP * overlap
-        + OTHER_PIECE * (pieces - 1) as f32
-        + OTHER_ALONE * f32::from(*is_alone)
+#[inline]
+pub fn of_other(Candidate { shape, is_alone, .. }: &Candidate, evidence: &Evidence) -> [Term; 6] {
+    [
+        ("other's ink, by distance", 4.75, shape.ink * evidence.other),
+        ("other, by distance from digits", 1.34, evidence.best),
+        ("other's ink, by distance from digits", -1.81, shape.ink * evidence.best),
+        ("other alone, by distance", -0.58, f32::from(*is_alone) * evidence.other),
+        // Digits that run together are dense and flat.
+        ("dense other", 4.68, shape.ink / (shape.width() + shape.height())),
+        ("flat other", 5.02, excess(shape.aspect(), 1.5)),
+    ]
 }
 
-/// Of leaving a part out of every digit, if it is small enough for that.
-pub fn of_scrap(part: &Shape) -> Option<f32> {
-    let cost = SCRAP + SCRAP_INK * part.ink + SCRAP_HEIGHT * part.height();
-    (part.height() < MAX_SCRAP_HEIGHT).then_some(cost)
+/// Of leaving a part out of every digit.
+#[inline]
+pub fn of_scrap(part: &Shape) -> [Term; 6] {
+    [
+        ("scrap", 1.44, 1.0),
+        ("scrap's ink", 10.39, part.ink),
+        ("large scrap", 6.75, excess(part.ink, 0.2)),
+        ("scrap's height", 3.73, part.height()),
+        // What is left of rules and boxes.
+        ("faint scrap", -8.12, excess(1.0, part.darkness)),
+        ("scrap on the rim", -5.7, part.on_rim * part.height()),
+    ]
+}
+
+pub fn may_be_scrap(part: &Shape) -> bool {
+    part.height() < MAX_SCRAP_HEIGHT || part.darkness < FAINT || part.on_rim > ON_RIM
 }
 
 fn excess(value: f32, over: f32) -> f32 {

@@ -7,6 +7,7 @@ use super::lines::Line;
 use super::seams::Upright;
 use super::signs::stands_clear;
 use super::strokes::Strokes;
+use super::writing::Ink;
 
 /// The leans that writing may have, in tenths of a column for each row.
 const SLANTS: std::ops::RangeInclusive<i8> = -3..=9;
@@ -36,9 +37,9 @@ pub struct Cut {
     pub signs: Vec<Shape>,
 }
 
-pub fn parts(line: &Line, pen: f32) -> Cut {
-    let slant = slant(&line.pieces);
-    let shaped = line.pieces.iter().map(|piece| (piece, Shape::of(piece, line, slant, pen)));
+pub fn parts(line: &Line, ink: &Ink) -> Cut {
+    let (slant, pen) = (slant(&line.pieces), ink.pen);
+    let shaped = line.pieces.iter().map(|piece| (piece, Shape::of(piece, line, slant, ink)));
     let mut pieces = Vec::from_iter(shaped);
     pieces.sort_by(|a, b| a.1.middle().total_cmp(&b.1.middle()));
     let (mut placed, mut signs) = (Vec::new(), Vec::new());

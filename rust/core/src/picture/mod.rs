@@ -14,6 +14,7 @@ mod costs;
 mod cuts;
 mod desk;
 mod evidence;
+mod fitting;
 mod lines;
 mod mend;
 mod numbers;
@@ -34,7 +35,9 @@ mod strokes;
 mod tests;
 mod writing;
 
+pub use costs::Term;
 pub use evidence::Judges;
+pub use fitting::{ItemisedStep, itemised_steps};
 pub use numbers::{Glyph, Judged, Mark, Number};
 pub use ready::is_on_black;
 pub use rect::Rect;

@@ -48,7 +48,7 @@ impl Sheet {
         if cut.iter().map(|cut| cut.parts.len()).sum::<usize>() > MAX_MARKS {
             return Err(PictureFault::TooManyMarks.into());
         }
-        let rows = job.map(lines.iter().zip(&cut), |(line, cut)| Ok(row(line, cut, pen)))?;
+        let rows = job.map(lines.iter().zip(&cut), |(line, cut)| Ok(row(line, cut, &ink)))?;
         let all = cut.iter().flat_map(|cut| &cut.parts).map(|part| &part.strokes);
         let whole = render(&Strokes::joined(all).ok_or(PictureFault::OnlySpecks)?, None);
         Ok(Some(Self { rows, whole, zoom, frame }))

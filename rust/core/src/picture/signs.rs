@@ -10,6 +10,8 @@ const MIN_COMMA: f32 = 0.25;
 const MAX_COMMA: f32 = 0.65;
 const MAX_DASH_HEIGHT: f32 = 0.3;
 const MIN_DASH: f32 = 0.22;
+/// A fainter mark, beside the pen's usual stroke, is dirt.
+const DIRT: f32 = 0.6;
 /// A sign is this many pen widths from other ink; the end of a broken stroke is nearer.
 const CLEARANCE: f32 = 1.0;
 /// Less is enough beside a digit, unless the point leads: a 3, 5 or 9 trails off to its left.
@@ -22,7 +24,9 @@ pub fn sign(mark: &Shape) -> Option<Glyph> {
     let level = (mark.top + mark.bottom) / 2.0 / mark.foot;
     let hangs = mark.bottom > mark.foot + 0.1;
     let is_tailed = height > MIN_COMMA.max(if hangs { width } else { 1.8 * width });
-    if width > MIN_DASH && height < MAX_DASH_HEIGHT && width > 2.0 * height {
+    if mark.darkness < DIRT {
+        None
+    } else if width > MIN_DASH && height < MAX_DASH_HEIGHT && width > 2.0 * height {
         (level > 0.3).then_some(Glyph::Dash)
     } else if level > 0.85 && height < MAX_COMMA && is_tailed {
         Some(Glyph::Comma)

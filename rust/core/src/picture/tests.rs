@@ -106,7 +106,7 @@ proptest! {
     ) {
         let shape = Shape { right: 0.5, bottom: 0.6, foot: 0.7, ink: 0.5, ..Shape::default() };
         let spans = (0..parts).flat_map(|first| (first + 1..=parts).map(move |end| first..end));
-        let candidate = |parts| Candidate { parts, shape, pieces: 1, ..Candidate::default() };
+        let candidate = |parts| Candidate { parts, shape, ..Candidate::default() };
         let candidates = Vec::from_iter(spans.map(candidate));
         let row = Row { parts: vec![(shape, 0); parts], candidates, ..Row::default() };
         let evidence = Vec::from_iter(distances.iter().map(|&[three, eight, other]| {

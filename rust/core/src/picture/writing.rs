@@ -26,10 +26,17 @@ const LEAST_PENS: f32 = 2.1;
 const FAINT_INK: f32 = 18.0;
 const FAINT_HEIGHT: f32 = 0.1;
 
+/// What the pen left, once paper and rules are gone.
+pub struct Ink {
+    pub plane: Plane,
+    /// The usual darkness and width of a stroke.
+    pub level: f32,
+    pub pen: f32,
+}
+
 pub struct Writing {
     pub lines: Vec<Line>,
-    /// The usual width of a stroke.
-    pub pen: f32,
+    pub ink: Ink,
     /// Its pixels for each of the picture's, along a side.
     pub zoom: f32,
     /// That of its pieces, legible or not; `None` if there are none.
@@ -87,6 +94,7 @@ impl Writing {
             lines.retain(|line| !is_cut_off(line, view.frame(), height.unwrap_or(0.0)));
         }
         lines.iter_mut().for_each(|line| line.find_walls(&rules));
-        Ok(Self { lines, pen: inked.pen, zoom, height })
+        let ink = Ink { plane: layers.ink, level: inked.level, pen: inked.pen };
+        Ok(Self { lines, ink, zoom, height })
     }
 }
