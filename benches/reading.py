@@ -1,41 +1,20 @@
 """Reading pictures, beside RapidOCR: `python benches/reading.py FOLDER [all|fit|held-out]`.
 
-FOLDER has `labels.tsv`, whose rows are a picture's path and its label, below a header. Pictures
-are in `digits/SET`, `numbers/SET`, `pages/SET` and `others/SET`. See docs/pictures.md.
+See `labelled.py` for FOLDER, and docs/pictures.md for the results.
 """
 
 import json
-import re
 import subprocess
 import sys
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from labelled import digits, labelled_sets
 from rapidocr import RapidOCR
 from timing import duration, header, race, row
 
 SURE = 0.9
-
-
-def part_of(file):
-    """Every fourth picture is held out; of the Swiss scans, the second half."""
-    number = int(Path(file).stem)
-    return "fit" if (number <= 750 if "swiss" in file else number % 4) else "held-out"
-
-
-def labelled_sets(folder, part):
-    sets = defaultdict(dict)
-    for line in (folder / "labels.tsv").read_text().splitlines()[1:]:
-        file, label, *_ = line.split("\t")
-        if part in ("all", part_of(file)):
-            sets[file.rpartition("/")[0]][str(folder / file)] = digits(label)
-    return sets
-
-
-def digits(text):
-    return re.sub(r"\D", "", str(text))
 
 
 def answers(command, files):
