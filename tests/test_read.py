@@ -149,6 +149,13 @@ def test_also_teaches_both_commands():
     assert output("predict", "h.png", *with_mnist).startswith("h.png\t4\t")
 
 
+def test_one_example_outvotes_the_bundled_ones():
+    save("1", "mine/7/a.png")
+    arguments = ["predict", save("1", "a.png"), "--also", "mine"]
+    assert output(*arguments).startswith("a.png\t7\t")
+    assert output(*arguments, "--weights", "uniform").startswith("a.png\t1\t")
+
+
 @pytest.mark.parametrize("command", ["read", "predict"])
 @pytest.mark.parametrize(
     ("example", "cause"),

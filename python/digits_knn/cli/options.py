@@ -41,6 +41,10 @@ def _number(*names: str, least: int, most: int = MAX_K, help: str) -> object:
     return typer.Option(*names, metavar="N", callback=check, help=help)
 
 
+def weights_option(note: str = "") -> object:
+    return typer.Option("--weights", help=f"Count votes alike, or by 1 / distance.  {note}".strip())
+
+
 def strategy_option(note: str = "") -> object:
     return typer.Option(
         *STRATEGY_NAMES,
@@ -74,9 +78,7 @@ Threshold = Annotated[
     ),
 ]
 Seed = Annotated[int, _number("--seed", least=0, most=SEEDS[-1], help="For random.")]
-Weights = Annotated[
-    Weighting, typer.Option("--weights", help="Count votes alike, or by 1 / distance.")
-]
+Weights = Annotated[Weighting, weights_option()]
 Folder = Annotated[
     Path | None,
     typer.Option(

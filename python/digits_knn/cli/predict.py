@@ -57,7 +57,9 @@ def predict(
     also: options.Also = None,
     test: options.Test = None,
     label_column: options.LabelColumn = None,
-    weights: options.Weights = options.Weighting.uniform,
+    weights: Annotated[
+        options.Weighting | None, options.weights_option("[default: uniform; distance with --also]")
+    ] = None,
     threshold: options.Threshold = _core.DEFAULT_THRESHOLD,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -91,6 +93,8 @@ def predict(
         usual = (
             _BEST_STRATEGY if _core.can_take(_BEST_STRATEGY, training.images, threshold) else "full"
         )
+        # One example of the user's own must not be outvoted by others that are far less near.
+        weights = weights or (options.Weighting.distance if also else options.Weighting.uniform)
         model = Model(training, strategy or usual, Settings(weights, threads, threshold, seed))
         vet = partial(_digit_images, None if own else training, model)
         batches = inputs.read(training, label_column, vet, bar.stage("Reading"))
