@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::costs::may_be_scrap;
 use super::cuts::{Cut, Part};
 use super::lines::Line;
 use super::rect::Rect;
@@ -12,9 +13,12 @@ use super::writing::Ink;
 /// A digit is at most this many parts.
 const MAX_PARTS: usize = 10;
 /// These are in heights of the line's digits.
-const MAX_GAP: f32 = 0.45;
+const MAX_GAP: f32 = 0.3;
 const MAX_WIDTH: f32 = 1.9;
+const MAX_CUT_WIDTH: f32 = 1.6;
 const MIN_HEIGHT: f32 = 0.24;
+/// Less than this share of a usual digit's ink, cut from a larger piece, is not worth judging.
+const MIN_CUT_INK: f32 = 0.35;
 /// The strokes of a usual digit are this many times as long as it is tall.
 const USUAL_LENGTH: f32 = 2.5;
 /// MNIST's, in heights of its digits.
@@ -170,8 +174,12 @@ pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, ink: &Ink) -> Row {
             let own = &parts[first..=last];
             let strokes = Strokes::joined(own.iter().map(|part| &part.strokes)).expect("not empty");
             let (shape, (cuts, pieces)) = (shape_of(&strokes), cuts_and_pieces(own));
-            let is_one_thing = first == last || (pieces == 1 && cuts == [0.0; 2]);
-            if shape.height() < MIN_HEIGHT || (shape.width() > MAX_WIDTH && !is_one_thing) {
+            let is_cut = cuts != [0.0; 2];
+            let is_one_thing = first == last || (pieces == 1 && !is_cut);
+            let is_slight = shape.height() < MIN_HEIGHT
+                || (is_cut && shape.ink < MIN_CUT_INK && may_be_scrap(&shape));
+            let widest = if is_cut { MAX_CUT_WIDTH } else { MAX_WIDTH };
+            if is_slight || (shape.width() > widest && !is_one_thing) {
                 continue;
             }
             let beside =
