@@ -123,12 +123,12 @@ def test_broken_digits():
     assert share_read(some_numbers(40), broken) >= 0.85
 
 
-@pytest.mark.parametrize("form", ["{}.{}", "{},{}", "-{}{}"])
+@pytest.mark.parametrize("form", ["{}.{}", "{},{}", "-{}{}", "{}:{}"])
 def test_a_sign_is_kept_between_any_digits(form):
     texts = [form.format(first, second) for first in range(10) for second in range(10)]
     pictures = (on_paper(written(text, gap=0.1, seed=seed)) for seed, text in enumerate(texts))
     shapes = {read_numbers(p).text.translate(str.maketrans("123456789", "0" * 9)) for p in pictures}
-    assert shapes == {form.format(0, 0)}
+    assert shapes == {form.format(0, 0).replace(":", "?")}
 
 
 @pytest.mark.parametrize("mark", "XH:")

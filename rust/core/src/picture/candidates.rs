@@ -88,6 +88,11 @@ impl Shape {
         self.right.min(other.right) - self.left.max(other.left)
     }
 
+    /// Whether two small marks are one above the other: upright, or leaning as the digits do.
+    pub fn is_in_line_with(&self, other: &Self) -> bool {
+        self.overlap(other) > -0.05 || self.bounds.gap_across(other.bounds) < 0.0
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),

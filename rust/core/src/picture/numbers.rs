@@ -5,7 +5,7 @@ use super::choice::{Reading, chances, choose};
 use super::evidence::{DIGITS, Evidence};
 use super::rect::Rect;
 use super::render::Image;
-use super::signs::sign;
+use super::signs::{are_a_colon, sign};
 
 /// Gaps are in heights of the line's digits. A space is `WIDER` than the line's close gaps, within
 /// these bounds.
@@ -185,8 +185,14 @@ fn chosen(row: &Row, evidence: &[Evidence]) -> (Vec<Mark>, Vec<Shape>) {
 
 /// Names the small marks. Those above one another, as in `:` and `=`, are one.
 fn small_marks(mut shapes: Vec<Shape>, large: &[Mark]) -> Vec<Mark> {
-    shapes.retain(|shape| shape.top < shape.foot + BELOW && !is_under_or_over(shape, large));
     shapes.sort_by(|a, b| a.left.total_cmp(&b.left));
+    let stands_alone = |&(place, shape): &(usize, &Shape)| {
+        let mut beside = shapes[place.saturating_sub(1)..].iter().take(3);
+        beside.any(|other| are_a_colon(shape, other))
+            || (shape.top < shape.foot + BELOW && !is_under_or_over(shape, large))
+    };
+    let shapes =
+        Vec::from_iter(shapes.iter().enumerate().filter(stands_alone).map(|(_, &own)| own));
     let name = |stack: &[Shape]| {
         let shape = stack.iter().copied().reduce(Shape::union)?;
         let is_speck = shape.width().max(shape.height()) < SPECK;
@@ -194,7 +200,7 @@ fn small_marks(mut shapes: Vec<Shape>, large: &[Mark]) -> Vec<Mark> {
         let glyph = sign(&shape).filter(|_| !is_split).or((!is_speck).then_some(Glyph::Other))?;
         Some(Mark::new(glyph, shape, None))
     };
-    shapes.chunk_by(|a, b| a.overlap(b) > -0.05).filter_map(name).collect()
+    shapes.chunk_by(Shape::is_in_line_with).filter_map(name).collect()
 }
 
 /// Whether a small mark is a digit's loose stroke, or part of an underline. A point may be tucked

@@ -35,6 +35,13 @@ pub fn sign(mark: &Shape) -> Option<Glyph> {
     }
 }
 
+pub fn are_a_colon(upper: &Shape, lower: &Shape) -> bool {
+    upper.width().max(upper.height()) < MAX_POINT
+        && upper.bottom < lower.top
+        && upper.is_in_line_with(lower)
+        && sign(lower) == Some(Glyph::Point)
+}
+
 /// Whether a piece is a sign for certain, or the top of a colon, so that no digit may take it in:
 /// 3.5 is never 35.
 pub fn stands_clear<'a>(
@@ -42,15 +49,14 @@ pub fn stands_clear<'a>(
     mut others: impl Iterator<Item = (&'a Strokes, &'a Shape)> + Clone,
     pen: f32,
 ) -> bool {
-    let is_below = |its: &Shape| its.top > shape.bottom && shape.overlap(its) > 0.0;
-    let is_colon = shape.width().max(shape.height()) < MAX_POINT
-        && others.clone().any(|(_, its)| is_below(its) && sign(its) == Some(Glyph::Point));
+    let is_colon = others.clone().any(|(_, its)| are_a_colon(shape, its));
     let Some(glyph) = sign(shape).or(is_colon.then_some(Glyph::Other)) else { return false };
     let is_before = |its: &Shape| its.middle() < shape.middle() && its.height() > MAX_POINT;
     let is_leading = glyph == Glyph::Point && !others.clone().any(|(_, its)| is_before(its));
     let is_dash = glyph == Glyph::Dash;
     let is_attached = |(other, its): (&Strokes, &Shape)| {
-        let is_within = shape.overlap(its) > 0.5 * shape.width() && its.height() > MAX_POINT;
+        let is_within =
+            !is_colon && shape.overlap(its) > 0.5 * shape.width() && its.height() > MAX_POINT;
         let reach = if is_within || is_leading { CLEARANCE } else { CLEARANCE_BESIDE } * pen;
         let is_near = |bounds| piece.bounds.gap(bounds) < reach;
         (is_within && (is_dash || shape.bottom < 0.75 * shape.foot))
