@@ -176,4 +176,4 @@ def test_peoples_cheques(shared):
     labels = {file: label for file, label, _ in rows if "cheques" in file}
     readings = json.loads(run("read", "--json", *labels, cwd=folder).stdout)
     right = [r for r in readings if re.sub(r"\D", "", r["text"]) == labels[r["path"]]]
-    assert len(right) >= 0.79 * len(labels)
+    assert len(right) >= 0.8 * len(labels)
