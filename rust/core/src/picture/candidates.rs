@@ -15,7 +15,6 @@ const MAX_PARTS: usize = 10;
 /// These are in heights of the line's digits.
 const MAX_GAP: f32 = 0.3;
 const MAX_WIDTH: f32 = 1.9;
-const MAX_CUT_WIDTH: f32 = 1.6;
 const MIN_HEIGHT: f32 = 0.24;
 /// Less than this share of a usual digit's ink, cut from a larger piece, is not worth judging.
 const MIN_CUT_INK: f32 = 0.35;
@@ -183,8 +182,7 @@ pub fn row(line: &Line, Cut { parts, slant, signs }: &Cut, ink: &Ink) -> Row {
             let is_one_thing = first == last || (pieces == 1 && !is_cut);
             let is_slight = shape.height() < MIN_HEIGHT
                 || (is_cut && shape.ink < MIN_CUT_INK && may_be_scrap(&shape));
-            let widest = if is_cut { MAX_CUT_WIDTH } else { MAX_WIDTH };
-            if is_slight || (shape.width() > widest && !is_one_thing) {
+            if is_slight || (shape.width() > MAX_WIDTH && !is_one_thing) {
                 continue;
             }
             let beside =
