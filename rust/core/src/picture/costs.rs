@@ -60,7 +60,7 @@ pub fn of_digit(candidate: &Candidate, evidence: &Evidence, digit: usize) -> [Te
         ("1, by ink", -2.53, is(1) * shape.ink),
         ("flat 1", 3.56, is(1) * excess(shape.aspect(), 0.7)),
         ("8", 1.04, is(8)),
-        // These have the most forms, so their nearest examples lie further off.
+        // Of the other digits, only these are read too seldom without a term of their own.
         ("4", -1.13, is(4)),
         ("5", -0.75, is(5)),
     ]
