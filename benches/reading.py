@@ -14,7 +14,7 @@ from labelled import digits, labelled_sets
 from rapidocr import RapidOCR
 from timing import duration, header, race, row
 
-SURE = 0.9
+from digits_knn.reading import SURE
 
 
 def answers(command, files):
